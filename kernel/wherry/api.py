@@ -1,0 +1,76 @@
+"""Everything that a plugin may import from the kernel while it runs in the engine."""
+
+from wherry.codec import decode, encode
+from wherry.core.bus import Bus, Event, Resync
+from wherry.core.callers import PERSON, Caller, Callers, Credentials, Role
+from wherry.core.folders import Folders
+from wherry.core.key import Vault
+from wherry.core.lines import JsonLines
+from wherry.core.operation import (
+    Arg,
+    Call,
+    Nothing,
+    Offer,
+    Operation,
+    Origin,
+    Stream,
+    Surface,
+    operation,
+)
+from wherry.core.plugin import Context, Plugin, PluginState, PluginStatus, hookimpl, hookspec
+from wherry.core.policy import Access, Limit, Preset, Reach, Rules, Target, Verdict
+from wherry.core.settings import Setting, Settings, read_toml
+from wherry.core.store import Store
+from wherry.errors import BadInput, Failed, Refused, Waiting, WherryError
+from wherry.runtime import make_private, write_private
+from wherry.text import table
+
+__all__ = [
+    "PERSON",
+    "Access",
+    "Arg",
+    "BadInput",
+    "Bus",
+    "Call",
+    "Caller",
+    "Callers",
+    "Context",
+    "Credentials",
+    "Event",
+    "Failed",
+    "Folders",
+    "JsonLines",
+    "Limit",
+    "Nothing",
+    "Offer",
+    "Operation",
+    "Origin",
+    "Plugin",
+    "PluginState",
+    "PluginStatus",
+    "Preset",
+    "Reach",
+    "Refused",
+    "Resync",
+    "Role",
+    "Rules",
+    "Setting",
+    "Settings",
+    "Store",
+    "Stream",
+    "Surface",
+    "Target",
+    "Vault",
+    "Verdict",
+    "Waiting",
+    "WherryError",
+    "decode",
+    "encode",
+    "hookimpl",
+    "hookspec",
+    "make_private",
+    "operation",
+    "read_toml",
+    "table",
+    "write_private",
+]

@@ -1,0 +1,82 @@
+"""Runs one operation from the command line, and prints what comes back."""
+
+from __future__ import annotations
+
+import json
+import sys
+
+from wherry.cli.arguments import parse
+from wherry.connection import Connection
+from wherry.errors import EngineAway, Failed, Refused
+from wherry.runtime import RunFolder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
+
+_RECONNECTIONS = 20
+
+
+def read_catalogue(run: RunFolder) -> dict[str, Any]:
+    try:
+        with open(run.catalogue, "rb") as file:
+            catalogue: dict[str, Any] = json.load(file)
+    except (OSError, ValueError) as error:
+        raise Failed(f"cannot read {run.catalogue}. Run `wherry engine restart`.") from error
+    return catalogue
+
+
+def load(reference: str) -> Any:
+    """The object that `module:name` refers to."""
+    import pkgutil
+
+    return pkgutil.resolve_name(reference)
+
+
+def invoke(connection: Connection, name: str, entry: dict[str, Any], words: list[str]) -> int:
+    arguments, as_json = parse(name, entry, words[name.count(".") + 1 :])
+
+    def attempt() -> int:
+        for reply in connection.replies(name, arguments, text=not as_json):
+            for notice in reply.get("notices", ()):
+                print(f"wherry: {notice}", file=sys.stderr)
+            if entry["viewer"] and not as_json:
+                connection.close()
+                code: int = load(entry["viewer"])(reply["result"])
+                return code
+            value = reply.get("item", reply.get("result"))
+            if as_json:
+                print(json.dumps(value), flush=True)
+            elif text := reply.get("text", "" if value is None else json.dumps(value, indent=2)):
+                print(text, flush=True)
+        return 0 if reply.get("passed", True) else 1
+
+    for _ in range(_RECONNECTIONS if entry["reads"] and entry["shape"] == "call" else 0):
+        try:
+            return with_offers(connection, attempt)
+        except EngineAway:  # asking again is safe, so a long wait outlasts a restart
+            connection = Connection.starting(connection.run)
+    return with_offers(connection, attempt)
+
+
+def with_offers(connection: Connection, attempt: Callable[[], T]) -> T:
+    """Call `attempt`. If it is refused with an offer that the person accepts, call it again."""
+    try:
+        return attempt()
+    except Refused as refusal:
+        offer: Any = refusal.details.get("offer")
+        if not (offer and sys.stdin.isatty() and sys.stderr.isatty()):
+            raise
+    from wherry.text import inert
+
+    choices = "[Y/n]" if offer["default"] else "[y/N]"
+    print(inert(f"{offer['question']}\n{offer['accept']} {choices} "), end="", file=sys.stderr)
+    sys.stderr.flush()
+    answer = sys.stdin.readline()
+    if answer.strip().lower() not in ("y", "yes") and not (answer == "\n" and offer["default"]):
+        raise Refused("cancelled. Nothing was run or saved.")
+    connection.call(offer["operation"], **offer["arguments"])
+    return attempt()

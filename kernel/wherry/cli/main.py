@@ -1,0 +1,74 @@
+"""Works out which command was meant, and turns failures into exit codes."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from wherry import __version__
+from wherry.cli.invoke import invoke, load, read_catalogue
+from wherry.connection import Connection
+from wherry.errors import BadInput, WherryError
+from wherry.runtime import RunFolder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_HELP = ("-h", "--help")
+_LOCAL = ("engine", "completion", "__complete", "help", *_HELP)
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        code = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except WherryError as error:
+        print(f"wherry: {error}", file=sys.stderr)
+        return error.exit_code
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as in `wherry events | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return code
+
+
+def _run(words: list[str]) -> int:
+    if words == ["--version"]:
+        print(f"wherry {__version__}")
+        return 0
+    run = RunFolder()
+    if words and (words[0] in _LOCAL or words[-1] in _HELP):
+        from wherry.cli import local
+
+        if (code := local.run(run, words)) is not None:
+            return code
+    with Connection.starting(run) as connection:
+        if (running := connection.greeting["version"]) != __version__:
+            print(
+                f"wherry: the engine is version {running}, and this is {__version__}."
+                " `wherry engine restart` upgrades it, and panes keep running.",
+                file=sys.stderr,
+            )
+        catalogue = read_catalogue(run)
+        if name := operation_named(catalogue, words):
+            return invoke(connection, name, catalogue["operations"][name], words)
+        words = words or [connection.call("config.get", key="frontend")]
+    if words[0] in catalogue["frontends"]:
+        code = load(catalogue["frontends"][words[0]])(words[1:])
+        return code or 0
+    from wherry.cli.usage import unknown_command
+
+    raise BadInput(unknown_command(catalogue, words))
+
+
+def operation_named(catalogue: dict[str, Any], words: list[str]) -> str | None:
+    """The operation that the first word or two name."""
+    for name in (".".join(words[:2]), ".".join(words[:1])):
+        entry = catalogue["operations"].get(name)
+        if entry and "cli" in entry["surfaces"] and "." not in words[0]:
+            return name
+    return None

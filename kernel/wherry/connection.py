@@ -1,0 +1,124 @@
+"""A blocking connection to the engine: one JSON value a line, each way.
+
+This is on the path of every CLI call and agent hook, so it imports next to nothing.
+"""
+
+from __future__ import annotations
+
+import _socket  # `socket` would add a tenth to each call, for enums that are not used here
+import json
+import os
+
+from wherry.errors import BY_EXIT_CODE, BadInput, EngineAway
+from wherry.runtime import RunFolder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+    from typing import Any, Self
+
+PROTOCOL = 1
+LARGEST_MESSAGE = 32 << 20
+GREETING_SECONDS = 30.0
+
+
+class Connection:
+    """Calls run one after another, with this process's folder and environment."""
+
+    def __init__(self, run: RunFolder, *, timeout: float | None = None) -> None:
+        """Connect to a running engine. `timeout` bounds every wait for it."""
+        self.run = run
+        self._pending = bytearray()
+        self._socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+        try:
+            self._socket.settimeout(timeout or GREETING_SECONDS)
+            self._socket.connect(run.socket("engine"))
+            self.greeting = self._receive()
+        except (OSError, EngineAway) as error:
+            self.close()
+            raise EngineAway("the engine is not running. Run `wherry engine start`.") from error
+        self._socket.settimeout(timeout)
+
+    @classmethod
+    def starting(cls, run: RunFolder) -> Connection:
+        """Connect, starting the engine first if it is not running."""
+        try:
+            return cls(run)
+        except EngineAway:
+            from wherry.launch import launch
+
+            return launch(run)
+
+    def call(self, operation: str, /, **arguments: object) -> Any:
+        """Run one operation and return its result."""
+        return next(self.replies(operation, arguments))["result"]
+
+    def replies(
+        self, operation: str, arguments: Mapping[str, object], *, text: bool = False
+    ) -> Iterator[dict[str, Any]]:
+        """Run one operation: a subscription's items, then the reply that has the result."""
+        request = {
+            "protocol": PROTOCOL,
+            "operation": operation,
+            "arguments": arguments,
+            "text": text,
+            "key": self._key(),
+            "token": os.environ.get("WHERRY_TOKEN"),
+            "origin": {"cwd": _current_folder(), "env": dict(os.environ)},
+        }
+        line = json.dumps(request).encode() + b"\n"
+        if len(line) > LARGEST_MESSAGE:
+            raise BadInput(f"the request is over the limit of {LARGEST_MESSAGE >> 20} MiB.")
+        try:
+            self._socket.sendall(line)
+        except OSError as error:
+            raise _lost() from error
+        while True:
+            reply = self._receive()
+            if failure := reply.get("error"):
+                raise BY_EXIT_CODE[failure["code"]](failure["message"], **failure["details"])
+            yield reply
+            if "result" in reply:
+                return
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _key(self) -> str | None:
+        try:
+            with open(self.run.key, "rb") as file:
+                return file.read().decode()
+        except OSError:
+            return None
+
+    def _receive(self) -> dict[str, Any]:
+        searched = 0
+        while (end := self._pending.find(b"\n", searched)) < 0:
+            searched = len(self._pending)
+            try:
+                chunk = self._socket.recv(1 << 16)
+            except OSError as error:
+                raise _lost() from error
+            if not chunk:
+                raise _lost()
+            self._pending += chunk
+        message: dict[str, Any] = json.loads(self._pending[:end])
+        del self._pending[: end + 1]
+        return message
+
+
+def _current_folder() -> str | None:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return None
+
+
+def _lost() -> EngineAway:
+    return EngineAway("the engine went away before it answered. Check the result, then try again.")

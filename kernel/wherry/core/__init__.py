@@ -1,0 +1,1 @@
+"""What the kernel owns: the bus, the key, policy, settings, storage and the plugin contract."""

@@ -1,0 +1,125 @@
+"""Requests that wait for the person. They survive restarts, and each runs at most once."""
+
+import enum
+import json
+import secrets
+import sqlite3
+import time
+from typing import Any
+
+import attrs
+
+from wherry.codec import encode, lenient
+from wherry.core.bus import Bus, Event
+from wherry.core.store import Store
+from wherry.errors import BadInput, Refused
+
+MOST_PENDING = 100
+"""For one agent."""
+MOST_SETTLED = 1000
+
+SCHEMA = """
+CREATE TABLE approvals (
+    id TEXT PRIMARY KEY, caller TEXT NOT NULL, status TEXT NOT NULL, asked REAL NOT NULL,
+    request TEXT NOT NULL, outcome TEXT NOT NULL DEFAULT 'null'
+)"""
+
+
+class Status(enum.StrEnum):
+    PENDING = "pending"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+
+
+@attrs.frozen
+class Asked:
+    """Exactly what was asked for. The caller's environment is not kept."""
+
+    operation: str
+    arguments: dict[str, Any]
+    cwd: str | None
+    target: str
+    summary: str
+
+
+@attrs.frozen
+class Approval:
+    id: str
+    caller: str
+    status: Status
+    asked: float
+    request: Asked
+    outcome: Any
+    """The result once done, and otherwise the reason."""
+
+
+@attrs.frozen
+class ApprovalChanged(Event):
+    """An approval was asked for, or has moved on."""
+
+    kind = "approval.changed"
+    id: str
+    status: Status
+
+
+class Approvals:
+    def __init__(self, store: Store, bus: Bus) -> None:
+        self._store = store
+        self._bus = bus
+
+    async def ask(self, caller: str, request: Asked) -> str:
+        """Store a request. Asking again for the same thing gives the same id."""
+        text = json.dumps(encode(request), sort_keys=True)
+
+        def store(db: sqlite3.Connection) -> str:
+            query = "SELECT request, id FROM approvals WHERE caller = ? AND status = 'pending'"
+            pending: dict[str, str] = dict(db.execute(query, (caller,)))
+            if text in pending:
+                return pending[text]
+            if len(pending) >= MOST_PENDING:
+                raise Refused(f"{MOST_PENDING} of your requests already wait for the person.")
+            row = (secrets.token_hex(4), caller, time.time(), text)
+            db.execute("INSERT INTO approvals VALUES (?, ?, 'pending', ?, ?, 'null')", row)
+            db.execute(
+                "DELETE FROM approvals WHERE id IN (SELECT id FROM approvals WHERE status NOT IN"
+                " ('pending', 'running') ORDER BY asked DESC LIMIT -1 OFFSET ?)",
+                (MOST_SETTLED,),
+            )
+            return row[0]
+
+        name = await self._store.transact(store)
+        self._bus.publish(ApprovalChanged(name, Status.PENDING))
+        return name
+
+    async def having(self, status: Status) -> list[Approval]:
+        """Oldest first."""
+        query = "SELECT * FROM approvals WHERE status = ? ORDER BY asked"
+        return [_approval(*row) for row in await self._store.execute(query, status)]
+
+    async def get(self, name: str) -> Approval:
+        for row in await self._store.execute("SELECT * FROM approvals WHERE id = ?", name):
+            return _approval(*row)
+        raise BadInput(f"there is no approval {name}. `wherry approval list` shows them.")
+
+    async def move(self, name: str, old: Status, new: Status, outcome: object = None) -> Approval:
+        """Change the status if it is still `old`. Of two callers that race, one wins."""
+        update = "UPDATE approvals SET status = ?, outcome = ? WHERE id = ? AND status = ?"
+        moved = await self._store.transact(
+            lambda db: db.execute(update, (new, json.dumps(outcome), name, old)).rowcount
+        )
+        if moved:
+            self._bus.publish(ApprovalChanged(name, new))
+        approval = await self.get(name)
+        if not moved:
+            raise BadInput(f"approval {name} is no longer {old}: it is {approval.status}.")
+        return approval
+
+
+def _approval(
+    name: str, caller: str, status: str, asked: float, request: str, outcome: str
+) -> Approval:
+    stored = lenient.structure(json.loads(request), Asked)
+    return Approval(name, caller, Status(status), asked, stored, json.loads(outcome))

@@ -1,0 +1,99 @@
+"""The policy engine's decision: allow, ask or deny. It is a pure function."""
+
+import enum
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+
+import attrs
+
+from wherry.core.callers import Caller, Role
+
+
+class Verdict(enum.StrEnum):
+    ALLOW = "allow"
+    ASK = "ask"
+    DENY = "deny"
+
+
+class Preset(enum.StrEnum):
+    AUTONOMOUS = "autonomous"
+    GUARDED = "guarded"
+    MANUAL = "manual"
+
+
+class Reach(enum.StrEnum):
+    """How far a target is from the agent that asks."""
+
+    OWN = "own"
+    PEER = "peer"
+    FOREIGN = "foreign"
+    """The person's, or in another scope. No preset or rule allows it without asking."""
+
+
+Rules = Mapping[str, Verdict]
+"""Verdicts by capability. A key may have wildcards, as in `pane.*`."""
+
+
+@attrs.frozen
+class Access:
+    """What an agent gets by default: on its own things, and under each preset on the rest."""
+
+    own: Verdict
+    autonomous: Verdict
+    guarded: Verdict
+    manual: Verdict
+
+    @classmethod
+    def always(cls, verdict: Verdict) -> "Access":
+        return cls(verdict, verdict, verdict, verdict)
+
+
+@attrs.frozen
+class Limit:
+    """At most `most` uses of `counter`: in any `seconds`, or else until they are released."""
+
+    counter: str
+    most: int
+    seconds: float | None
+    refusal: str
+    """Says what the limit is, and how to raise it."""
+
+
+@attrs.frozen
+class Target:
+    """What an operation acts on."""
+
+    id: str
+    """Stable, so that an approval is void if the same words come to mean something else."""
+    summary: str
+    """The exact action, as the person is asked about it: `close pane api`."""
+    reach: Reach = Reach.PEER
+    limits: tuple[Limit, ...] = ()
+
+
+def decide(
+    caller: Caller,
+    capability: str,
+    access: Access | None,
+    reach: Reach,
+    *,
+    preset: Preset,
+    saved: Rules,
+    restrictions: Iterable[Rules] = (),
+) -> Verdict:
+    """The person's `saved` rules replace the default; `restrictions` can only tighten it."""
+    if caller.is_person:
+        return Verdict.ALLOW
+    if caller.role is not Role.AGENT or access is None:
+        return Verdict.DENY
+    default: Verdict = access.own if reach is Reach.OWN else getattr(access, preset)
+    verdicts = _matching(saved, capability) or [default]
+    for rules in restrictions:
+        verdicts += _matching(rules, capability)
+    if reach is Reach.FOREIGN:
+        verdicts.append(Verdict.ASK)
+    return max(verdicts, key=list(Verdict).index)
+
+
+def _matching(rules: Rules, capability: str) -> list[Verdict]:
+    return [verdict for pattern, verdict in rules.items() if fnmatchcase(capability, pattern)]

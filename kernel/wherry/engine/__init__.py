@@ -1,0 +1,1 @@
+"""The engine process: it loads and supervises plugins, and serves their operations."""

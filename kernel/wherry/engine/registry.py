@@ -1,0 +1,72 @@
+"""Finding plugins through entry points, and importing them one at a time."""
+
+from collections.abc import Iterator
+from importlib.metadata import EntryPoint, entry_points
+from types import SimpleNamespace
+from typing import Any
+
+import pluggy
+
+from wherry.core import plugin as contract
+from wherry.core.operation import Operation
+from wherry.core.plugin import API_VERSION, Plugin
+from wherry.errors import Failed
+
+KERNEL = "kernel"
+"""The name under which the kernel's own operations and settings are declared."""
+
+
+class Registry:
+    def __init__(self) -> None:
+        found = entry_points()
+        self.entry_points: dict[str, list[EntryPoint]] = {}
+        for entry in found.select(group="wherry.plugins"):
+            self.entry_points.setdefault(entry.name, []).append(entry)
+        self.frontends = {each.name: each.value for each in found.select(group="wherry.frontends")}
+        self.plugins: dict[str, Plugin] = {}
+        self.operations: dict[str, tuple[str, Operation[Any, Any]]] = {}
+        self._pluggy = pluggy.PluginManager("wherry")
+        self._pluggy.add_hookspecs(contract)
+
+    def load(self, name: str) -> None:
+        """Import and register one plugin, wholly or not at all."""
+        entry, *rivals = self.entry_points[name]
+        if rivals:
+            raise Failed(f"{entry.value} and {rivals[0].value} share this name. Uninstall one.")
+        self._pluggy.register(entry.load(), name)
+        try:
+            hook = dict(self.implementations("wherry_plugin")).get(name)
+            plugin = hook and hook.function()
+            if not isinstance(plugin, Plugin):
+                raise Failed(f"{entry.value} needs a `wherry_plugin` hook that returns a Plugin.")
+            self.add(name, plugin)
+        except BaseException:
+            self._pluggy.unregister(name=name)
+            raise
+
+    def add(self, name: str, plugin: Plugin) -> None:
+        if plugin.api != API_VERSION:
+            raise Failed(f"it is built for plugin API {plugin.api}; this is API {API_VERSION}.")
+        for other, loaded in self.plugins.items():
+            if taken := _claims(plugin) & _claims(loaded):
+                raise Failed(f"{min(taken)} already belongs to {other}. Switch one of them off.")
+        for hook in plugin.hooks:
+            namespace: Any = SimpleNamespace(**{hook.__name__: hook})
+            self._pluggy.add_hookspecs(namespace)
+        self.plugins[name] = plugin
+        self.operations |= {each.name: (name, each) for each in plugin.operations}
+
+    def implementations(self, hook: str) -> Iterator[tuple[str, pluggy.HookImpl]]:
+        """To be called one by one: through pluggy, one exception would lose every result."""
+        for implementation in getattr(self._pluggy.hook, hook).get_hookimpls():
+            yield implementation.plugin_name, implementation
+
+
+def _claims(plugin: Plugin) -> set[str]:
+    return {
+        *(f"the operation {each.name}" for each in plugin.operations),
+        *(f"the setting {each.key}" for each in plugin.settings),
+        *(f"the event {each.kind}" for each in plugin.events),
+        *(f"the hook {each.__name__}" for each in plugin.hooks),
+        *(f"the service {each.__module__}.{each.__name__}" for each in plugin.provides),
+    }

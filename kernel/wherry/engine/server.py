@@ -1,0 +1,122 @@
+"""The local socket. docs/protocol.md describes the messages."""
+
+from __future__ import annotations
+
+import logging
+import os
+import socket
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import psutil
+import trio
+
+from wherry import __version__
+from wherry.codec import decode, encode
+from wherry.connection import PROTOCOL
+from wherry.core.lines import JsonLines
+from wherry.core.operation import Operation, Origin, Shape
+from wherry.errors import BadInput, WherryError
+from wherry.lineage import Lineage, lineage_of, peer_pid
+from wherry.text import inert
+
+if TYPE_CHECKING:
+    from wherry.engine.kernel import Kernel
+
+log = logging.getLogger(__name__)
+
+
+@attrs.frozen
+class Message:
+    protocol: int
+    operation: str
+    arguments: dict[str, Any] = attrs.Factory(dict)
+    text: bool = False
+    key: str | None = attrs.field(default=None, repr=False)
+    token: str | None = attrs.field(default=None, repr=False)
+    origin: Origin = attrs.Factory(Origin)
+
+
+async def serve(kernel: Kernel, listener: socket.socket) -> None:
+    listeners = [trio.SocketListener(trio.socket.from_stdlib_socket(listener))]
+    await trio.serve_listeners(partial(_converse, kernel), listeners)
+
+
+async def _converse(kernel: Kernel, stream: trio.SocketStream) -> None:
+    lines = JsonLines(stream)
+    try:
+        lineage = lineage_of(peer_pid(stream.socket.fileno()), kernel.callers.keeper)
+        await lines.send({"protocol": PROTOCOL, "version": __version__, "pid": os.getpid()})
+        while True:
+            try:
+                received = await lines.receive()
+            except BadInput as error:
+                await lines.send(_failure(error))
+                return
+            await lines.send(await _answer(kernel, lines, lineage, received))
+    except (EOFError, trio.BrokenResourceError, psutil.NoSuchProcess):
+        pass
+    except Exception:  # one connection's fault must not take the engine down
+        log.exception("dropped a connection")
+
+
+async def _answer(kernel: Kernel, lines: JsonLines, lineage: Lineage, received: object) -> object:
+    try:
+        message = decode(received, Message, "bad message")
+        if message.protocol != PROTOCOL:
+            raise BadInput(
+                f"the engine speaks protocol {PROTOCOL}, not {message.protocol}."
+                " Upgrade the older of the two, and run `wherry engine restart`."
+            )
+        operation = kernel.dispatcher.operation(message.operation)
+    except WherryError as error:
+        return _failure(error)
+
+    async def emit(item: object) -> None:
+        try:
+            await lines.send({"item": encode(item), **_shown(operation, message, item)})
+        except trio.BrokenResourceError:
+            nursery.cancel_scope.cancel()
+
+    async def cancel_on_hang_up() -> None:
+        with suppress(EOFError, BadInput):
+            while True:
+                await lines.read_ahead()
+        nursery.cancel_scope.cancel()
+
+    notices: list[str] = []
+    caller = kernel.callers.identify(lineage, message.key, message.token)
+    async with trio.open_nursery() as nursery:
+        if operation.reads:
+            nursery.start_soon(cancel_on_hang_up)
+        try:
+            result = await kernel.dispatcher.run(
+                operation.name,
+                message.arguments,
+                caller,
+                message.origin,
+                notices=notices,
+                emit=emit,
+            )
+        except WherryError as error:
+            return _failure(error)
+        finally:
+            nursery.cancel_scope.cancel()
+        reply = {"result": encode(result), "notices": [inert(notice) for notice in notices]}
+        if operation.passed and not operation.passed(result):
+            reply["passed"] = False
+        if operation.shape is not Shape.SUBSCRIPTION:
+            reply |= _shown(operation, message, result)
+        return reply
+    raise EOFError
+
+
+def _shown(operation: Operation[Any, Any], message: Message, value: object) -> dict[str, str]:
+    return {"text": inert(operation.show(value))} if message.text and operation.show else {}
+
+
+def _failure(error: WherryError) -> dict[str, object]:
+    details = encode(error.details)
+    return {"error": {"code": error.exit_code, "message": inert(str(error)), "details": details}}

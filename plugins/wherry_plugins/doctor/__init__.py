@@ -1,0 +1,1 @@
+"""`wherry doctor`: what is missing or broken, and what that costs."""
