@@ -1,0 +1,1 @@
+"""Runs the git program, in trusted projects only."""
