@@ -17,9 +17,17 @@ from wherry.core.operation import (
     Surface,
     operation,
 )
-from wherry.core.plugin import Context, Plugin, PluginState, PluginStatus, hookimpl, hookspec
-from wherry.core.policy import Access, Limit, Preset, Reach, Rules, Target, Verdict
-from wherry.core.settings import Setting, Settings, read_toml
+from wherry.core.plugin import (
+    Context,
+    Plugin,
+    PluginChanged,
+    PluginState,
+    PluginStatus,
+    hookimpl,
+    hookspec,
+)
+from wherry.core.policy import UNGOVERNED, Access, Limit, Preset, Reach, Rules, Target, Verdict
+from wherry.core.settings import Setting, Settings, SettingsChanged, read_toml
 from wherry.core.store import Store
 from wherry.errors import BadInput, Failed, Refused, Waiting, WherryError
 from wherry.runtime import make_private, write_private
@@ -27,6 +35,7 @@ from wherry.text import table
 
 __all__ = [
     "PERSON",
+    "UNGOVERNED",
     "Access",
     "Arg",
     "BadInput",
@@ -46,6 +55,7 @@ __all__ = [
     "Operation",
     "Origin",
     "Plugin",
+    "PluginChanged",
     "PluginState",
     "PluginStatus",
     "Preset",
@@ -56,6 +66,7 @@ __all__ = [
     "Rules",
     "Setting",
     "Settings",
+    "SettingsChanged",
     "Store",
     "Stream",
     "Surface",

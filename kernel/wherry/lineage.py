@@ -19,7 +19,7 @@ import psutil
 from wherry.runtime import RunFolder
 
 KEEPER_SOCKET = "keeper"
-"""Connecting names the keeper, by peer credentials. Sending a byte asks it to start the engine."""
+"""Connecting names the keeper, by peer credentials. A line of JSON asks it to start the engine."""
 
 
 class Mark(NamedTuple):
@@ -29,15 +29,15 @@ class Mark(NamedTuple):
 
 class Lineage(NamedTuple):
     kept: bool
-    """Whether the keeper is among the process's ancestors."""
+    """Whether a keeper is among the process's ancestors."""
     mark: Mark | None
 
 
-def lineage_of(pid: int, keeper: int | None) -> Lineage:
+def lineage_of(pid: int, *keepers: int | None) -> Lineage:
     """Raises `psutil.NoSuchProcess` if the process has gone."""
     process = eldest = psutil.Process(pid)
-    while keeper is not None and (parent := eldest.ppid()) > 1:
-        if parent == keeper:
+    while (parent := eldest.ppid()) > 1:
+        if parent in keepers:
             return Lineage(kept=True, mark=mark_of(eldest))
         try:
             eldest = psutil.Process(parent)

@@ -99,6 +99,10 @@ class Callers:
         if self._members.pop(name, None):
             self._bus.publish(CallerRetired(name))
 
+    def mark(self, name: str) -> Mark | None:
+        member = self._members.get(name)
+        return member.mark if member else None
+
     def agent(self, name: str) -> Caller | None:
         member = self._members.get(name)
         return member.caller if member and member.mark.sealed else None

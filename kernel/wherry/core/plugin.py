@@ -83,6 +83,15 @@ class PluginStatus:
     """Why it is not running."""
 
 
+@attrs.frozen
+class PluginChanged(Event):
+    """A plugin started, failed or is waiting for another."""
+
+    kind = "plugin.changed"
+    name: str
+    state: PluginState
+
+
 class Context:
     """One run of one plugin. A restarted plugin gets a new context."""
 

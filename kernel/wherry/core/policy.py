@@ -42,10 +42,15 @@ class Access:
     autonomous: Verdict
     guarded: Verdict
     manual: Verdict
+    fixed: bool = False
+    """No rule applies and nothing is logged: for what an agent needs just to take part."""
 
     @classmethod
     def always(cls, verdict: Verdict) -> "Access":
         return cls(verdict, verdict, verdict, verdict)
+
+
+UNGOVERNED = attrs.evolve(Access.always(Verdict.ALLOW), fixed=True)
 
 
 @attrs.frozen

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar, get_args, get_origin
 import attrs
 
 from wherry.codec import decode
+from wherry.core.bus import Bus, Event
 from wherry.errors import BadInput
 from wherry.runtime import write_private
 
@@ -33,6 +34,13 @@ class Setting(Generic[T]):
         return get_origin(self.type) is dict
 
 
+@attrs.frozen
+class SettingsChanged(Event):
+    """config.toml was read again, and some value differs."""
+
+    kind = "settings.changed"
+
+
 def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file's values by dotted key. A missing file has none."""
     return _parse(_read(path), path)
@@ -41,8 +49,9 @@ def read_toml(path: Path) -> dict[str, Any]:
 class Settings:
     """Current values. While the file has a mistake, the last good ones hold."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, bus: Bus) -> None:
         self.path = path
+        self._bus = bus
         self.declared: dict[str, Setting[Any]] = {}
         self.problem: str | None = None
         self._excused: tuple[str, ...] = ()
@@ -75,7 +84,9 @@ class Settings:
         except BadInput as error:
             self.problem = str(error)
             return
-        self._values = self._values | values if problems else values
+        before, self._values = self._values, self._values | values if problems else values
+        if self._values != before:
+            self._bus.publish(SettingsChanged())
         self.problem = f"{self.path}: {problems[0]}" if problems else None
 
     def find(self, key: str) -> tuple[Setting[Any], str]:

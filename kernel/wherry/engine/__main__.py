@@ -47,7 +47,7 @@ def _left_to_keeper(run: RunFolder) -> bool:
         pid = peer_pid(keeper.fileno())
         lineage = lineage_of(os.getpid(), pid)
         if lineage.kept and os.getppid() != pid:
-            keeper.sendall(b"\n")
+            keeper.sendall(b"{}\n")
             return True
     return False
 

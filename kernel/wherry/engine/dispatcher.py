@@ -12,7 +12,7 @@ from wherry.codec import decode, encode
 from wherry.core.approvals import Asked
 from wherry.core.callers import Caller, Role
 from wherry.core.operation import Call, Operation, Origin
-from wherry.core.policy import Rules, Target, Verdict, decide
+from wherry.core.policy import UNGOVERNED, Rules, Target, Verdict, decide
 from wherry.engine import builtin
 from wherry.errors import BadInput, Failed, Refused, Waiting, WherryError
 
@@ -79,7 +79,8 @@ class Dispatcher:
                     f" The details are in {kernel.folders.logs / 'engine.log'}."
                 ) from error
             finally:
-                if not (operation.reads and (admitted or caller.is_person)):
+                routine = operation.reads or operation.access == UNGOVERNED
+                if not (routine and (admitted or caller.is_person)):
                     with trio.CancelScope(shield=True):
                         await self._conclude(name, call, outcome)
 
@@ -93,7 +94,7 @@ class Dispatcher:
             raise Refused(f"{name} needs the key: only the person can do that.")
         if operation.target:
             call.target = await operation.target(call, request)
-        if caller.is_person:
+        if caller.is_person or operation.access == UNGOVERNED:
             return
         target = call.target or Target(name, f"{name} {encode(request)}")
         verdict = decide(

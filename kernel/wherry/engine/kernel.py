@@ -34,7 +34,7 @@ class Kernel:
         self.bus = bus
         self.callers = known
         self.vault = Vault(folders)
-        self.settings = Settings(folders.config / "config.toml")
+        self.settings = Settings(folders.config / "config.toml", bus)
         self.limits = limits.Limits(store)
         self.approvals = approvals.Approvals(store, bus)
         self.audit = audit.Audit(log_store)

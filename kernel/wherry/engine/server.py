@@ -47,7 +47,8 @@ async def serve(kernel: Kernel, listener: socket.socket) -> None:
 async def _converse(kernel: Kernel, stream: trio.SocketStream) -> None:
     lines = JsonLines(stream)
     try:
-        lineage = lineage_of(peer_pid(stream.socket.fileno()), kernel.callers.keeper)
+        # Nor is a child of the engine the person: git runs hooks that an agent can write.
+        lineage = lineage_of(peer_pid(stream.socket.fileno()), kernel.callers.keeper, os.getpid())
         await lines.send({"protocol": PROTOCOL, "version": __version__, "pid": os.getpid()})
         while True:
             try:

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import attrs
 import trio
 
-from wherry.core.plugin import Context, Plugin, PluginState, PluginStatus
+from wherry.core.plugin import Context, Plugin, PluginChanged, PluginState, PluginStatus
 from wherry.engine import builtin, catalogue
-from wherry.engine.builtin.status import PluginChanged
 from wherry.engine.registry import KERNEL, Registry
 from wherry.errors import Failed, WherryError
 

@@ -10,9 +10,9 @@ import attrs
 from wherry.core.approvals import ApprovalChanged
 from wherry.core.bus import Resync
 from wherry.core.callers import CallerRetired
-from wherry.core.plugin import Context, Plugin
+from wherry.core.plugin import Context, Plugin, PluginChanged
 from wherry.core.policy import Preset, Verdict
-from wherry.core.settings import Setting
+from wherry.core.settings import Setting, SettingsChanged
 from wherry.engine.builtin import approval, config, status
 from wherry.engine.registry import Registry
 
@@ -35,7 +35,8 @@ ACTIONS = Setting[dict[str, Verdict]](
 def declare(kernel: Kernel, registry: Registry) -> Plugin:
     def check_actions(rules: dict[str, Verdict]) -> None:
         """A mistyped rule would silently deny nothing."""
-        known = {each.capability for _, each in registry.operations.values() if each.access}
+        operations = [each for _, each in registry.operations.values()]
+        known = {each.capability for each in operations if each.access and not each.access.fixed}
         nouns = {name.partition(".")[0] for name in registry.operations}
         all_loaded = registry.plugins.keys() >= registry.entry_points.keys()
         for pattern in rules:
@@ -70,7 +71,7 @@ def declare(kernel: Kernel, registry: Registry) -> Plugin:
             Resync,
             CallerRetired,
             ApprovalChanged,
-            status.PluginChanged,
-            config.SettingChanged,
+            PluginChanged,
+            SettingsChanged,
         ],
     )

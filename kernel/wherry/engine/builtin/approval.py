@@ -12,8 +12,8 @@ from wherry.codec import encode
 from wherry.core.approvals import Approval, ApprovalChanged, Status
 from wherry.core.callers import CallerRetired
 from wherry.core.operation import Arg, Call, Nothing, Origin, operation
-from wherry.core.policy import Target
-from wherry.engine.builtin.status import HARMLESS, Own
+from wherry.core.policy import UNGOVERNED, Target
+from wherry.engine.builtin.status import Own
 from wherry.errors import BadInput, Failed, Refused, Waiting, WherryError
 from wherry.text import table
 
@@ -113,7 +113,7 @@ async def reject(call: Call, request: Rejection) -> Shown:
     return _shown(await approvals.move(request.id, Status.PENDING, Status.REJECTED, request.reason))
 
 
-@operation("approval.wait", access=HARMLESS, show=json.dumps, reads=True)
+@operation("approval.wait", access=UNGOVERNED, show=json.dumps, reads=True)
 async def wait(call: Call, request: Wait) -> Any:
     """Wait for the person's answer to a request of yours, and print its result."""
     approvals = call.context.get(Own).kernel.approvals

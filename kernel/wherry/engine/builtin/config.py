@@ -7,21 +7,12 @@ import attrs
 import trio
 
 from wherry.codec import encode
-from wherry.core.bus import Event
 from wherry.core.operation import Arg, Call, Nothing, operation
 from wherry.core.policy import Target
 from wherry.errors import BadInput
 from wherry.text import table
 
 _one_writer = trio.CapacityLimiter(1)
-
-
-@attrs.frozen
-class SettingChanged(Event):
-    """`config set` changed a setting."""
-
-    kind = "setting.changed"
-    key: str
 
 
 @attrs.frozen
@@ -66,7 +57,6 @@ async def config_set(call: Call, request: Assignment) -> None:
     settings = call.context.settings
     await trio.to_thread.run_sync(settings.save, request.key, request.value, limiter=_one_writer)
     settings.refresh()
-    call.context.bus.publish(SettingChanged(request.key))
     if settings.problem:
         call.notices.append(settings.problem)
 

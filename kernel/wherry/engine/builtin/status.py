@@ -13,14 +13,12 @@ from wherry.codec import encode
 from wherry.core.audit import Entry
 from wherry.core.bus import Event, Resync
 from wherry.core.operation import Arg, Call, Nothing, operation
-from wherry.core.plugin import PluginState, PluginStatus
-from wherry.core.policy import Access, Verdict
+from wherry.core.plugin import PluginStatus
+from wherry.core.policy import UNGOVERNED
 from wherry.text import table
 
 if TYPE_CHECKING:
     from wherry.engine.kernel import Kernel
-
-HARMLESS = Access.always(Verdict.ALLOW)
 
 
 @attrs.frozen
@@ -31,15 +29,6 @@ class Own:
 
 
 @attrs.frozen
-class PluginChanged(Event):
-    """A plugin started, failed or is waiting for another."""
-
-    kind = "plugin.changed"
-    name: str
-    state: PluginState
-
-
-@attrs.frozen
 class EngineStatus:
     running: bool
     pid: int
@@ -47,7 +36,7 @@ class EngineStatus:
     version: str
 
 
-@operation("engine.status", access=HARMLESS, reads=True, rescue=True)
+@operation("engine.status", access=UNGOVERNED, reads=True, rescue=True)
 async def engine_status(call: Call, request: Nothing) -> EngineStatus:
     """Say whether the engine is running, without starting it."""
     return EngineStatus(True, os.getpid(), call.context.callers.keeper, __version__)
@@ -71,7 +60,7 @@ def _show_plugins(plugins: list[PluginStatus]) -> str:
     return table(("NAME", "STATE", "ABOUT"), rows)
 
 
-@operation("plugin.list", access=HARMLESS, show=_show_plugins, reads=True, rescue=True)
+@operation("plugin.list", access=UNGOVERNED, show=_show_plugins, reads=True, rescue=True)
 async def plugin_list(call: Call, request: Nothing) -> list[PluginStatus]:
     """List the installed plugins, and why any is not running."""
     return call.context.plugins()

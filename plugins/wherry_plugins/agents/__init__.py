@@ -1,0 +1,1 @@
+"""Agent CLIs in panes: finding them, starting them, and knowing what they are doing."""

@@ -1,0 +1,97 @@
+"""What each agent has told wherry about itself."""
+
+import json
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import trio
+
+from wherry.api import Context, decode, encode
+from wherry_plugins.agents.adapter import Adapter
+from wherry_plugins.agents.hook import SPOOL
+from wherry_plugins.agents.judge import Heard
+
+log = logging.getLogger(__name__)
+
+MIGRATIONS = ("CREATE TABLE agents (pane TEXT PRIMARY KEY, record TEXT NOT NULL)",)
+LONGEST_FIELD = 200
+
+
+@attrs.frozen
+class Known:
+    conversation: str | None = None
+    model: str | None = None
+    account: str | None = None
+    heard: Heard | None = None
+    time: float = 0.0
+    """That of the latest event, since spooled ones can arrive after later ones."""
+
+    def storable(self) -> "Known":
+        """Without the activity, which quotes commands and so may hold a secret."""
+        return attrs.evolve(self, heard=self.heard and attrs.evolve(self.heard, activity=None))
+
+
+class Memory:
+    def __init__(self, context: Context, known: dict[str, Known]) -> None:
+        self.known = known
+        self._context = context
+
+    @classmethod
+    async def load(cls, context: Context) -> "Memory":
+        rows = await context.store.execute("SELECT pane, record FROM agents")
+        known = {pane: decode(json.loads(text), Known, "a stored agent") for pane, text in rows}
+        return cls(context, known)
+
+    def hear(self, pane: str, adapter: Adapter, event: Mapping[str, Any], time: float) -> None:
+        known = self.known.get(pane, Known())
+        if (news := adapter.read_hook(event)) is None:
+            return
+        told = Known(_brief(news.conversation), _brief(news.model))
+        newer, older = (told, known) if time >= known.time else (known, told)
+        heard = known.heard
+        if news.state and (heard is None or time >= heard.time):
+            heard = Heard(news.event, news.state, time, _brief(news.activity))
+        self.known[pane] = Known(
+            conversation=newer.conversation or older.conversation,
+            model=newer.model or older.model,
+            account=known.account,
+            heard=heard,
+            time=max(time, known.time),
+        )
+
+    async def catch_up(self, pane: str, adapter: Adapter) -> bool:
+        """Take in the events that were spooled while the engine was away, if there are any."""
+        spool = self._context.folder() / pane / SPOOL
+        taken = spool.with_suffix(".taken")
+        if not taken.exists():
+            if not spool.exists():
+                return False
+            spool.rename(taken)
+        for line in (await trio.Path(taken).read_bytes()).splitlines():
+            try:
+                entry = json.loads(line)
+                self.hear(pane, adapter, dict(entry["event"]), float(entry["time"]))
+            except (ValueError, TypeError, KeyError):
+                log.warning("skipped a damaged hook event of %s", pane)
+        await self.save(pane)
+        taken.unlink(missing_ok=True)
+        return True
+
+    async def save(self, pane: str) -> None:
+        def write(db: Any) -> None:
+            # Read inside the transaction, so that of two racing saves the last has the latest.
+            if known := self.known.get(pane):
+                row = (pane, json.dumps(encode(known.storable())))
+                db.execute("INSERT OR REPLACE INTO agents VALUES (?, ?)", row)
+
+        await self._context.store.transact(write)
+
+    async def forget(self, pane: str) -> None:
+        self.known.pop(pane, None)
+        await self._context.store.execute("DELETE FROM agents WHERE pane = ?", pane)
+
+
+def _brief(text: object) -> str | None:
+    return " ".join(text.split())[:LONGEST_FIELD] or None if isinstance(text, str) else None

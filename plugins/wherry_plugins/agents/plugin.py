@@ -1,0 +1,81 @@
+"""Joins agents to panes."""
+
+from collections.abc import Callable
+
+from wherry.api import Call, Context, Nothing, Plugin, PluginChanged, SettingsChanged, hookimpl
+from wherry_plugins.agents.adapter import wherry_agent_adapter
+from wherry_plugins.agents.finding import PATHS
+from wherry_plugins.agents.memory import MIGRATIONS, Memory
+from wherry_plugins.agents.operations import OPERATIONS, list_agents
+from wherry_plugins.agents.service import RULES, Agents
+from wherry_plugins.doctor.api import Check, Finding, Health
+from wherry_plugins.panes.api import Card, Launcher, PaneChanged, PaneClosed, Panes
+from wherry_plugins.terminals.api import Terminals
+
+
+@hookimpl
+def wherry_plugin() -> Plugin:
+    return Plugin(
+        summary="Starts agent CLIs, and knows what each is doing.",
+        requires=[Panes, Terminals],
+        provides=[Agents],
+        operations=OPERATIONS,
+        settings=[PATHS, RULES],
+        hooks=[wherry_agent_adapter],
+        migrations=MIGRATIONS,
+        start=_start,
+        tasks=[_follow_panes, lambda context: context.get(Agents).rejudge_when_due()],
+    )
+
+
+@hookimpl
+def wherry_pane_launcher(context: Context) -> Launcher:
+    return context.get(Agents)
+
+
+@hookimpl
+def wherry_pane_card(context: Context) -> Callable[[Card], Card]:
+    return context.get(Agents).fill
+
+
+@hookimpl
+def wherry_doctor_check(context: Context) -> Check:
+    async def check(call: Call) -> list[Finding]:
+        own = Call(context, call.caller, call.origin)
+        return [
+            Finding(each.name, Health.OK, str(each.path))
+            if each.installed
+            else Finding(each.name, Health.WARNING, f"not found. To use it: {each.install}")
+            for each in await list_agents.handler(own, Nothing())
+        ]
+
+    return check
+
+
+async def _start(context: Context) -> None:
+    agents = Agents(context, await Memory.load(context))
+    agents.write_hook()
+    context.provide(Agents, agents)
+    await _review(context)
+
+
+async def _follow_panes(context: Context) -> None:
+    with context.bus.subscribe(PaneChanged, PaneClosed, PluginChanged, SettingsChanged) as changes:
+        await _review(context)
+        async for change in changes:
+            # A hook that found no engine may have spooled its event just after the review.
+            await _review(
+                context, change.event.card.id if isinstance(change.event, PaneChanged) else None
+            )
+
+
+async def _review(context: Context, only: str | None = None) -> None:
+    panes, agents = context.get(Panes), context.get(Agents)
+    adapters = agents.adapters()
+    for pane in panes:
+        if only in (None, pane.id) and (adapter := adapters.get(pane.agent or "")):
+            caught_up = await agents.memory.catch_up(pane.id, adapter)
+            if caught_up or only is None:
+                panes.refresh(pane)
+    for name in [name for name in agents.memory.known if panes.get(name) is None]:
+        await agents.forget(name)

@@ -1,0 +1,1 @@
+"""The simplest frontend: one pane of this project, in this terminal."""

@@ -1,0 +1,1 @@
+"""Panes: shells, commands and agents, each in a terminal of its own."""

@@ -1,0 +1,50 @@
+"""How plugins in higher layers extend panes."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Protocol
+
+import attrs
+
+from wherry.api import Call, Context, hookspec
+from wherry_plugins.panes.records import Card, Pane
+
+
+@attrs.frozen
+class Command:
+    argv: Sequence[str]
+    env: Mapping[str, str] = attrs.field(repr=False)
+
+
+@attrs.frozen
+class AgentOptions:
+    name: str
+    model: str | None
+    arguments: tuple[str, ...]
+    """For the agent's own CLI."""
+
+
+Starter = Callable[[Pane, Mapping[str, str]], Awaitable[Command]]
+"""Gives the command, once the pane's folder and environment are settled."""
+
+
+class Launcher(Protocol):
+    """Knows how to start agents."""
+
+    def identity_variables(self) -> Sequence[str]:
+        """Patterns for the variables that agents set in their children. No pane inherits them."""
+
+    async def plan(self, call: Call, options: AgentOptions, env: Mapping[str, str]) -> Starter:
+        """Find the agent, or raise. Nothing has been made for the pane yet."""
+
+
+@hookspec
+def wherry_pane_launcher(context: Context) -> Launcher:  # type: ignore[empty-body]
+    """Return the launcher for `pane open --agent`."""
+
+
+@hookspec
+def wherry_pane_card(context: Context) -> Callable[[Card], Card]:  # type: ignore[empty-body]
+    """Return a function that fills in fields of a card. It must not block.
+
+    Call `Panes.refresh` when what it would say has changed.
+    """

@@ -1,0 +1,239 @@
+"""Operations on panes that are open."""
+
+import signal
+from pathlib import Path
+from typing import Annotated
+
+import attrs
+import trio
+from attrs.validators import ge, optional
+
+from wherry.api import (
+    Access,
+    Arg,
+    BadInput,
+    Call,
+    Failed,
+    Reach,
+    Stream,
+    Target,
+    Verdict,
+    Waiting,
+    operation,
+    table,
+)
+from wherry_plugins.panes.opening import open_pane, parse_size
+from wherry_plugins.panes.records import Card, Closed, PaneChanged, PaneClosed, State
+from wherry_plugins.panes.service import Panes
+from wherry_plugins.panes.targets import OnePane, project_reach, the_pane, visible
+from wherry_plugins.projects.api import Projects
+from wherry_plugins.terminals.api import VIEWER, Terminals
+
+ALLOW, ASK = Verdict.ALLOW, Verdict.ASK
+LOOKING = Access.always(ALLOW)
+
+ENTER_DELAY = 0.05
+"""Agent CLIs take an Enter that comes with a burst of text for part of a paste."""
+
+
+@attrs.frozen
+class Listing:
+    all: Annotated[bool, Arg("in every project, not just this one")] = False
+
+
+async def _the_project(call: Call, request: Listing) -> Target:
+    if request.all:
+        return Target("*", "list every project's panes", Reach.FOREIGN)
+    root = (await call.context.get(Projects).locate(call)).project.root
+    return Target(str(root), f"list the panes in {root}", project_reach(call.caller, root))
+
+
+def _show_list(cards: list[Card]) -> str:
+    if not cards:
+        return "No panes are open here. `wherry pane open --agent claude` starts one."
+    columns = ["id", "name", "state", "agent", "model", "branch", "activity"]
+    if len({card.project for card in cards}) > 1:
+        columns.insert(2, "project")
+    rows = [[getattr(card, column) for column in columns] for card in cards]
+    return table([column.upper() for column in columns], rows)
+
+
+@operation("pane.list", access=LOOKING, target=_the_project, show=_show_list, reads=True)
+async def list_panes(call: Call, request: Listing) -> list[Card]:
+    """List this project's panes, and see which need you."""
+    assert call.target
+    root, panes = Path(call.target.id), call.context.get(Panes)
+    return [
+        panes.refresh(pane) for pane in await visible(call) if request.all or pane.project == root
+    ]
+
+
+def _show_card(card: Card) -> str:
+    fields = attrs.asdict(card, filter=lambda field, _: field.name != "since")
+    return table((), [(name, value) for name, value in fields.items() if value is not None])
+
+
+@operation("pane.show", access=LOOKING, target=the_pane("look at"), show=_show_card, reads=True)
+async def show_pane(call: Call, request: OnePane) -> Card:
+    """Show all that is known about a pane."""
+    panes = call.context.get(Panes)
+    return panes.refresh(panes.judged(call))
+
+
+@attrs.frozen
+class Read(OnePane):
+    lines: Annotated[int | None, Arg("the last N lines, history included", "N")] = attrs.field(
+        default=None, validator=optional(ge(1))
+    )
+
+
+@attrs.frozen
+class Text:
+    text: str
+
+
+@operation(
+    "pane.read",
+    access=Access(own=ALLOW, autonomous=ALLOW, guarded=ALLOW, manual=ASK),
+    target=the_pane("read"),
+    show=lambda result: result.text,
+    reads=True,
+)
+async def read_pane(call: Call, request: Read) -> Text:
+    """Print what a pane shows."""
+    pane = call.context.get(Panes).judged(call)
+    return Text(await call.context.get(Terminals).read(pane.id, request.lines))
+
+
+@attrs.frozen
+class Typing(OnePane):
+    text: Annotated[str, Arg("the keys, or - for standard input", stdin=True)]
+    enter: Annotated[bool, Arg("press Enter afterwards")] = False
+
+
+@operation("pane.type", target=the_pane("type into"))
+async def type_into(call: Call, request: Typing) -> None:
+    """Type into a pane: every byte as it is, in order."""
+    pane, terminals = call.context.get(Panes).judged(call), call.context.get(Terminals)
+    try:
+        keys = request.text.encode(errors="surrogateescape")
+    except UnicodeEncodeError as error:
+        raise BadInput(f"cannot type the text: {error.reason}.") from error
+    if request.enter and pane.agent and keys:
+        await terminals.write(pane.id, keys)
+        await trio.sleep(ENTER_DELAY)
+        keys = b""
+    await terminals.write(pane.id, keys + b"\r" * request.enter)
+
+
+@attrs.frozen
+class Wait(OnePane):
+    state: Annotated[tuple[State, ...], Arg("repeat it to wait for any of several", option=True)]
+    timeout: Annotated[float, Arg("give up after this long (default 3600)", "SECONDS")] = (
+        attrs.field(default=3600, validator=ge(0))
+    )
+
+
+@operation(
+    "pane.wait",
+    access=LOOKING,
+    target=the_pane("wait for"),
+    show=lambda card: f"{card.name} is {card.state}." + f" ({card.activity})" * bool(card.activity),
+    reads=True,
+)
+async def wait_for(call: Call, request: Wait) -> Card:
+    """Wait until a pane is in a state."""
+    panes, wanted = call.context.get(Panes), " or ".join(request.state)
+    with (
+        call.context.bus.subscribe(PaneChanged, PaneClosed) as changes,
+        trio.move_on_after(request.timeout),
+    ):
+        card = panes.refresh(panes.judged(call))
+        while card.state not in request.state:
+            if card.state is State.EXITED:
+                raise Failed(f"{card.name} will never be {wanted}: it exited ({card.activity}).")
+            event = (await anext(changes)).event
+            if isinstance(event, PaneChanged):  # use its card: the state may not last
+                card = event.card if event.card.id == card.id else card
+            elif pane := panes.get(card.id):
+                card = panes.refresh(pane)
+            else:
+                card = attrs.evolve(card, state=State.EXITED, activity="it was closed")
+        return card
+    raise Waiting(f"{card.name} is {card.state}, not {wanted}, after {request.timeout:g} seconds.")
+
+
+@operation("pane.attach", target=the_pane("attach to"), viewer=VIEWER)
+async def attach(call: Call, request: OnePane) -> Stream:
+    """Show a pane in this terminal. Ctrl+\\ leaves it running."""
+    pane = call.context.get(Panes).judged(call)
+    if (call.origin.env or {}).get("WHERRY_PANE") == pane.id:
+        raise BadInput(f"cannot attach to {pane.name} from inside it. Ctrl+\\ leaves it.")
+    return await call.context.get(Terminals).stream(pane.id, pane.name)
+
+
+@attrs.frozen
+class Resize(OnePane):
+    size: Annotated[str, Arg("as in 120x40", "COLSxROWS")]
+
+
+@operation("pane.resize", target=the_pane("resize"))
+async def resize(call: Call, request: Resize) -> None:
+    """Change the size of a pane that nobody is attached to."""
+    pane = call.context.get(Panes).judged(call)
+    await call.context.get(Terminals).resize(pane.id, parse_size(request.size))
+
+
+@attrs.frozen
+class Signal(OnePane):
+    signal: Annotated[str, Arg("INT, TERM, KILL and so on")]
+
+
+@operation("pane.signal", target=the_pane("signal"))
+async def send_signal(call: Call, request: Signal) -> None:
+    """Signal whatever runs in a pane's foreground."""
+    pane, name = call.context.get(Panes).judged(call), request.signal.upper().removeprefix("SIG")
+    if f"SIG{name}" not in signal.Signals.__members__:
+        raise BadInput(f"there is no signal {request.signal}. Use a name such as INT or TERM.")
+    await call.context.get(Terminals).signal(pane.id, name)
+
+
+def show_closed(closed: Closed) -> str:
+    lines = [f"Closed {closed.name}."]
+    if closed.worktree_removed:
+        lines.append("Its worktree was untouched, so it was removed.")
+    if kept := closed.kept:
+        lines += [f"Its worktree is kept: {kept.reason}.", f"  branch  {kept.branch}"]
+        lines.append(f"  path    {kept.dir}")
+    if closed.survivors:
+        lines.append(f"These processes could not be ended: {' '.join(map(str, closed.survivors))}")
+    return "\n".join(lines)
+
+
+@operation(
+    "pane.close",
+    access=Access(own=ALLOW, autonomous=ALLOW, guarded=ASK, manual=ASK),
+    target=the_pane("close"),
+    show=show_closed,
+)
+async def close_pane(call: Call, request: OnePane) -> Closed:
+    """End a pane and all its processes. A worktree with any change is kept."""
+    panes = call.context.get(Panes)
+    pane = panes.judged(call)
+    if pane.id in panes.opening:
+        raise Failed(f"{pane.name} is still being opened. Try again in a moment.")
+    return await panes.close(pane)
+
+
+OPERATIONS = (
+    open_pane,
+    list_panes,
+    show_pane,
+    read_pane,
+    type_into,
+    wait_for,
+    attach,
+    resize,
+    send_signal,
+    close_pane,
+)

@@ -1,0 +1,70 @@
+"""Keeps each pane's card current, and closes panes when the engine is told to."""
+
+import logging
+
+import trio
+
+from wherry.api import Context, Plugin, WherryError, hookimpl
+from wherry_plugins.panes.hooks import wherry_pane_card, wherry_pane_launcher
+from wherry_plugins.panes.operations import OPERATIONS, show_closed
+from wherry_plugins.panes.records import Pane, PaneChanged, PaneClosed
+from wherry_plugins.panes.service import MIGRATIONS, Panes
+from wherry_plugins.projects.api import Projects
+from wherry_plugins.terminals.api import KEEP_RUNNING, TerminalChanged, Terminals
+from wherry_plugins.worktrees.api import Worktrees
+
+log = logging.getLogger(__name__)
+
+
+@hookimpl
+def wherry_plugin() -> Plugin:
+    return Plugin(
+        summary="Shells, commands and agents, each in a pane.",
+        requires=[Terminals, Projects],
+        provides=[Panes],
+        operations=OPERATIONS,
+        events=[PaneChanged, PaneClosed],
+        hooks=[wherry_pane_launcher, wherry_pane_card],
+        migrations=MIGRATIONS,
+        start=_start,
+        tasks=[_follow_terminals, _release_strays],
+        stop=_stop,
+    )
+
+
+async def _start(context: Context) -> None:
+    context.provide(Panes, await Panes.load(context))
+
+
+async def _follow_terminals(context: Context) -> None:
+    panes = context.get(Panes)
+    with context.bus.subscribe(TerminalChanged) as changes:
+        async for change in changes:
+            if not isinstance(change.event, TerminalChanged):
+                for each in panes:
+                    panes.refresh(each)
+            elif pane := panes.get(change.event.id):
+                panes.refresh(pane)
+
+
+async def _release_strays(context: Context) -> None:
+    """Worktrees whose panes were closed while that plugin was down."""
+    if worktrees := context.find(Worktrees):
+        for holder in await worktrees.holders():
+            if context.get(Panes).get(holder) is None:
+                await worktrees.release(holder)
+
+
+async def _stop(context: Context, end_everything: bool) -> None:
+    panes = context.get(Panes)
+
+    async def close(pane: Pane) -> None:
+        try:
+            log.info("%s", show_closed(await panes.close(pane)))
+        except WherryError as error:
+            log.warning("%s", error)
+
+    if end_everything or not context.settings[KEEP_RUNNING]:
+        async with trio.open_nursery() as nursery:
+            for pane in panes:
+                nursery.start_soon(close, pane)

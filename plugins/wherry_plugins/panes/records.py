@@ -1,0 +1,103 @@
+"""What a pane is, and what is shown about it."""
+
+import enum
+from pathlib import Path
+
+import attrs
+
+from wherry.api import Event
+
+
+class State(enum.StrEnum):
+    STARTING = "starting"
+    WORKING = "working"
+    NEEDS_YOU = "needs_you"
+    IDLE = "idle"
+    LIMITED = "limited"
+    FAILED = "failed"
+    EXITED = "exited"
+    UNKNOWN = "unknown"
+
+
+class Kind(enum.StrEnum):
+    SHELL = "shell"
+    COMMAND = "command"
+    AGENT = "agent"
+
+
+@attrs.frozen
+class Pane:
+    """What is stored. The environment and the command's arguments never are."""
+
+    id: str
+    name: str
+    kind: Kind
+    agent: str | None
+    project: Path
+    checkout: Path | None
+    """The top of its working tree. None while its worktree is being made."""
+    dir: Path
+    port: int
+    opened_by: str | None
+    """The pane whose agent opened it."""
+    opened_at: float
+
+
+@attrs.frozen
+class Card:
+    """A pane as every frontend shows it."""
+
+    id: str
+    name: str
+    kind: Kind
+    agent: str | None
+    state: State
+    project: Path
+    dir: Path
+    port: int
+    opened_by: str | None
+    since: float = 0.0
+    """When it entered this state, in seconds since the epoch."""
+    activity: str | None = None
+    model: str | None = None
+    account: str | None = None
+    conversation: str | None = None
+    branch: str | None = None
+    added: int | None = None
+    removed: int | None = None
+    pid: int | None = None
+    exit_code: int | None = None
+    viewers: int = 0
+
+
+@attrs.frozen
+class KeptWorktree:
+    dir: Path
+    branch: str
+    reason: str
+
+
+@attrs.frozen
+class Closed:
+    id: str
+    name: str
+    worktree_removed: bool
+    kept: KeptWorktree | None
+    survivors: tuple[int, ...]
+    """Processes that could not be ended, such as those of another user."""
+
+
+@attrs.frozen
+class PaneChanged(Event):
+    """A pane was opened, or its card changed."""
+
+    kind = "pane.changed"
+    card: Card
+
+
+@attrs.frozen
+class PaneClosed(Event):
+    """A pane was closed, and its processes have ended."""
+
+    kind = "pane.closed"
+    id: str

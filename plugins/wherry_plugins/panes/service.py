@@ -1,0 +1,132 @@
+"""The open panes and their cards."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import attrs
+import trio
+
+from wherry.api import BadInput, Call, Context, decode, encode
+from wherry_plugins.panes.cards import plain_card
+from wherry_plugins.panes.hooks import wherry_pane_card
+from wherry_plugins.panes.records import (
+    Card,
+    Closed,
+    KeptWorktree,
+    Pane,
+    PaneChanged,
+    PaneClosed,
+)
+from wherry_plugins.projects.api import checkout_at
+from wherry_plugins.terminals.api import Terminals
+from wherry_plugins.worktrees.api import Worktrees
+
+MIGRATIONS = (
+    # AUTOINCREMENT, so that a script's old id never comes to mean another pane.
+    "CREATE TABLE panes (number INTEGER PRIMARY KEY AUTOINCREMENT, record TEXT NOT NULL)",
+)
+
+
+class Panes:
+    def __init__(self, context: Context, stored: list[Pane]) -> None:
+        self.opening: set[str] = set()
+        self.allotting = trio.Lock()
+        """Held from choosing a pane's name, port and checkout until the pane is added."""
+        self._context = context
+        self._panes = {pane.id: pane for pane in stored}
+        self._cards: dict[str, Card] = {}
+        self._closing: set[str] = set()
+
+    @classmethod
+    async def load(cls, context: Context) -> "Panes":
+        rows = await context.store.execute("SELECT record FROM panes ORDER BY number")
+        return cls(context, [decode(json.loads(text), Pane, "a stored pane") for (text,) in rows])
+
+    def __iter__(self) -> Iterator[Pane]:
+        """Oldest first."""
+        return iter(list(self._panes.values()))
+
+    def get(self, name: str) -> Pane | None:
+        """By id."""
+        return self._panes.get(name)
+
+    def judged(self, call: Call) -> Pane:
+        """The pane that an operation with `target=the_pane(...)` acts on."""
+        pane = self._panes.get(call.target.id) if call.target else None
+        if pane is None:
+            raise BadInput("that pane has just been closed.")
+        return pane
+
+    def refresh(self, pane: Pane) -> Card:
+        """Work the card out again, and tell everyone if it has changed."""
+        terminal = self._context.get(Terminals).get(pane.id)
+        card = plain_card(pane, terminal, opening=pane.id in self.opening)
+        card = attrs.evolve(card, branch=_branch(pane.checkout) if pane.checkout else None)
+        for fill in self._context.extensions(wherry_pane_card):
+            card = fill(card)
+        before = self._cards.get(pane.id)
+        same_state = before is not None and before.state is card.state
+        card = attrs.evolve(card, since=before.since if before and same_state else time.time())
+        if card != before and pane.id in self._panes:
+            self._cards[pane.id] = card
+            self._context.bus.publish(PaneChanged(card))
+        return card
+
+    async def add(self, unnumbered: Pane) -> Pane:
+        def insert(db: sqlite3.Connection) -> Pane:
+            number = db.execute("INSERT INTO panes VALUES (NULL, '')").lastrowid
+            pane = attrs.evolve(unnumbered, id=f"p{number}")
+            db.execute(_UPDATE, _row(pane))
+            return pane
+
+        pane = await self._context.store.transact(insert)
+        self._panes[pane.id] = pane
+        self.opening.add(pane.id)
+        return pane
+
+    async def save(self, pane: Pane) -> None:
+        await self._context.store.execute(_UPDATE, *_row(pane))
+        self._panes[pane.id] = pane
+
+    async def close(self, pane: Pane) -> Closed:
+        """End its processes, then give back its worktree. After a crash it can be run again."""
+        if pane.id in self._closing:
+            raise BadInput(f"{pane.name} is already being closed.")
+        context = self._context
+        self._closing.add(pane.id)
+        try:
+            mark = context.callers.mark(pane.id)
+            survivors = await context.get(Terminals).close(pane.id, mark) if mark else []
+            worktrees = context.find(Worktrees)
+            released = await worktrees.release(pane.id) if worktrees else None
+            await context.callers.retire(pane.id)
+            await context.store.execute("DELETE FROM panes WHERE number = ?", int(pane.id[1:]))
+        finally:
+            self._closing.remove(pane.id)
+        self._panes.pop(pane.id, None)
+        self._cards.pop(pane.id, None)
+        context.bus.publish(PaneClosed(pane.id))
+        if released is None or released.removed:
+            return Closed(pane.id, pane.name, released is not None, None, tuple(survivors))
+        kept = KeptWorktree(released.dir, released.branch, released.reason)
+        return Closed(pane.id, pane.name, False, kept, tuple(survivors))
+
+
+_UPDATE = "UPDATE panes SET record = ? WHERE number = ?"
+
+
+def _row(pane: Pane) -> tuple[str, int]:
+    return json.dumps(encode(pane)), int(pane.id[1:])
+
+
+def _branch(checkout: Path) -> str | None:
+    """Read from HEAD itself: this runs for every card, and must start no program."""
+    try:
+        found = checkout_at(checkout)
+        head = (found.git_dir / "HEAD").read_text(errors="replace") if found else ""
+    except (OSError, BadInput):
+        return None
+    return head.strip().partition("ref: refs/heads/")[2] or None

@@ -1,0 +1,1 @@
+"""Terminals, kept by a host process that outlives the engine."""

@@ -1,0 +1,1 @@
+"""The `Screen` protocol on libghostty-vt, through the C API that pyghostty exposes."""

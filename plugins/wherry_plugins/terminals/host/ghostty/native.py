@@ -1,0 +1,126 @@
+"""Calls into libghostty-vt, with its out-parameters and buffers tidied away."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pyghostty import ffi, lib
+from pyghostty._ffi import check, union_fn
+from pyghostty.core import init_sized
+
+__all__ = ["Native", "fetch", "ffi", "init_sized", "lib"]
+
+_grid_ref = union_fn(
+    "ghostty_terminal_grid_ref", "GhosttyResult(*)(GhosttyTerminal, GhosttyPointS, GhosttyGridRef*)"
+)
+
+
+def fetch(getter: Callable[..., int], subject: Any, key: int, ctype: str) -> Any:
+    out = ffi.new(f"{ctype}*")
+    getter(subject, key, out)
+    return out[0]
+
+
+def _allocated(fill: Callable[[Any, Any], int]) -> bytes:
+    pointer, length = ffi.new("uint8_t**"), ffi.new("size_t*")
+    check(fill(pointer, length), "allocate")
+    data: bytes = ffi.buffer(pointer[0], length[0])[:] if length[0] else b""
+    lib.ghostty_free(ffi.NULL, pointer[0], length[0])
+    return data
+
+
+class Native:
+    """One emulator. Rows count from the top of the history."""
+
+    def __init__(self, handle: Any) -> None:
+        self.handle = handle
+
+    @classmethod
+    def create(cls, cols: int, rows: int) -> "Native":
+        out = ffi.new("GhosttyTerminal*")
+        check(lib.ghostty_terminal_new(ffi.NULL, out, cols, rows), "terminal_new")
+        return cls(out[0])
+
+    @contextmanager
+    def copy(self) -> Iterator["Native"]:
+        encode = lib.ghostty_snapshot_encode_alloc
+        snapshot = _allocated(lambda *out: encode(self.handle, ffi.NULL, *out))
+        decoder, out = ffi.new("GhosttySnapshotDecoder*"), ffi.new("GhosttyTerminal*")
+        new = lib.ghostty_snapshot_decoder_new_buf
+        check(new(ffi.NULL, decoder, snapshot, len(snapshot)), "decoder_new")
+        result = lib.ghostty_snapshot_decoder_decode(decoder[0], out)
+        lib.ghostty_snapshot_decoder_free(decoder[0])
+        check(result, "decode")
+        try:
+            yield Native(out[0])
+        finally:
+            lib.ghostty_terminal_free(out[0])
+
+    def feed(self, data: bytes) -> None:
+        lib.ghostty_terminal_vt_write(self.handle, data, len(data))
+
+    def set(self, option: str, value: Any) -> None:
+        key = getattr(lib, f"GHOSTTY_TERMINAL_OPT_{option}")
+        check(lib.ghostty_terminal_set(self.handle, key, value), option)
+
+    def get(self, name: str, ctype: str = "uint16_t") -> Any:
+        key = getattr(lib, f"GHOSTTY_TERMINAL_DATA_{name}")
+        return fetch(lib.ghostty_terminal_get, self.handle, key, ctype)
+
+    def history_rows(self) -> int:
+        return int(self.get("SCROLLBACK_ROWS", "size_t"))
+
+    def mode(self, number: int, *, ansi: bool = False) -> bool:
+        query = ffi.new("GhosttyTerminalModeConfig*", {"mode": number | ansi << 15})
+        lib.ghostty_terminal_get(self.handle, lib.GHOSTTY_TERMINAL_DATA_MODE, query)
+        return bool(query.value)
+
+    def ref(self, x: int, y: int) -> Any:
+        """A pointer to one cell, good until the next change."""
+        point = ffi.new("GhosttyPointS*", [lib.GHOSTTY_POINT_TAG_SCREEN, [x, y]])
+        ref = ffi.new("GhosttyGridRef*", [ffi.sizeof("GhosttyGridRef")])
+        check(_grid_ref(self.handle, point[0], ref), "grid_ref")
+        return ref
+
+    def format(
+        self, first: int, last: int, *, styled: bool, unwrap: bool, extras: tuple[str, ...] = ()
+    ) -> bytes:
+        """Rows as text or as sequences, without any blank rows at the end.
+
+        `extras` name state of the terminal or its screen to add, as the C API does.
+        """
+        selection = init_sized("GhosttySelection")
+        start, end = self.ref(0, first), self.ref(self.get("COLS") - 1, last)
+        selection.start, selection.end = start[0], end[0]
+        options = init_sized("GhosttyFormatterTerminalOptions")
+        options.emit = (
+            lib.GHOSTTY_FORMATTER_FORMAT_VT if styled else lib.GHOSTTY_FORMATTER_FORMAT_PLAIN
+        )
+        options.unwrap, options.trim, options.selection = unwrap, not styled, selection
+        for name in extras:
+            setattr(
+                options.extra if hasattr(options.extra, name) else options.extra.screen, name, 1
+            )
+        formatter = ffi.new("GhosttyFormatter*")
+        new = lib.ghostty_formatter_terminal_new
+        check(new(ffi.NULL, formatter, self.handle, options[0]), "formatter_new")
+        try:
+            run = lib.ghostty_formatter_format_alloc
+            return _allocated(lambda *out: run(formatter[0], ffi.NULL, *out))
+        finally:
+            lib.ghostty_formatter_free(formatter[0])
+
+    def state(self, *extras: str) -> bytes:
+        """Sequences that restore only the named state."""
+        row = self.history_rows()
+        bare = self.format(row, row, styled=True, unwrap=False)
+        return self.format(row, row, styled=True, unwrap=False, extras=extras)[len(bare) :]
+
+    def cursor_shape(self) -> int:
+        render = ffi.new("GhosttyRenderState*")
+        check(lib.ghostty_render_state_new(ffi.NULL, render), "render_state_new")
+        lib.ghostty_render_state_update(render[0], self.handle)
+        key = lib.GHOSTTY_RENDER_STATE_DATA_CURSOR_VISUAL_STYLE
+        shape: int = fetch(lib.ghostty_render_state_get, render[0], key, "int")
+        lib.ghostty_render_state_free(render[0])
+        return shape

@@ -1,0 +1,140 @@
+"""One emulated terminal."""
+
+from typing import Any
+
+from wherry_plugins.terminals.host.ghostty import paint
+from wherry_plugins.terminals.host.ghostty.native import Native, ffi, lib
+from wherry_plugins.terminals.host.screen import Colour, Listener
+
+# History is limited in bytes: the library's line limit makes feeding five times slower.
+_BYTES_A_CELL = 9.3
+_CELL_PIXELS = (8, 16)
+_LONGEST_STATUS = 16384
+_LONGEST_UNFINISHED = 1 << 16
+
+
+def _owner(userdata: Any) -> "GhosttyScreen":
+    owner: GhosttyScreen = ffi.from_handle(userdata)
+    return owner
+
+
+def _reply(_terminal: Any, userdata: Any, data: Any, length: int) -> None:
+    _owner(userdata).listener.on_reply(ffi.buffer(data, length)[:])
+
+
+def _bell(_terminal: Any, userdata: Any) -> None:
+    _owner(userdata).listener.on_bell()
+
+
+def _unknown(_terminal: Any, userdata: Any, sequence: Any) -> None:
+    if sequence.tag == lib.GHOSTTY_TERMINAL_UNKNOWN_SEQUENCE_OSC:
+        content = sequence.value.osc.content
+        _owner(userdata).listener.on_unknown_osc(ffi.buffer(content.ptr, content.len)[:])
+
+
+def _size(_terminal: Any, userdata: Any, out: Any) -> bool:
+    out[0] = (_owner(userdata).rows, _owner(userdata).cols, *_CELL_PIXELS)
+    return True
+
+
+def _scheme(_terminal: Any, userdata: Any, out: Any) -> bool:
+    dark = _owner(userdata).dark
+    out[0] = lib.GHOSTTY_COLOR_SCHEME_DARK if dark else lib.GHOSTTY_COLOR_SCHEME_LIGHT
+    return True
+
+
+_CALLBACKS = {
+    "WRITE_PTY": ffi.callback("GhosttyTerminalWritePtyFn", _reply),
+    "BELL": ffi.callback("GhosttyTerminalBellFn", _bell),
+    "UNKNOWN_SEQUENCE": ffi.callback("GhosttyTerminalUnknownSequenceFn", _unknown),
+    "SIZE": ffi.callback("GhosttyTerminalSizeFn", _size),
+    "COLOR_SCHEME": ffi.callback("GhosttyTerminalColorSchemeFn", _scheme),
+}
+
+
+class GhosttyScreen:
+    def __init__(self, cols: int, rows: int, history_lines: int, listener: Listener) -> None:
+        self.cols, self.rows = cols, rows
+        self.listener = listener
+        self.dark = True
+        self._history_lines = history_lines
+        self._history_bytes = 0
+        self._native = native = Native.create(cols, rows)
+        self._self = ffi.new_handle(self)
+        native.set("USERDATA", self._self)
+        for option, callback in _CALLBACKS.items():
+            native.set(option, callback)
+        native.set("UNKNOWN_MAX_BYTES", ffi.new("size_t*", _LONGEST_STATUS))
+        native.set("CONTINUATION_MAX_BYTES", ffi.new("size_t*", _LONGEST_UNFINISHED))
+        native.set("KITTY_IMAGE_STORAGE_LIMIT", ffi.new("uint64_t*", 0))
+        # No program can ask for a hollow cursor, so it stands for the viewer's own default.
+        hollow = lib.GHOSTTY_TERMINAL_CURSOR_STYLE_BLOCK_HOLLOW
+        native.set("DEFAULT_CURSOR_STYLE", ffi.new("int*", hollow))
+        self._make_room()
+
+    def feed(self, data: bytes) -> None:
+        lib.ghostty_terminal_vt_write(self._native.handle, data, len(data))
+
+    def resize(self, cols: int, rows: int) -> None:
+        self.cols, self.rows = cols, rows
+        self._make_room()
+        lib.ghostty_terminal_resize(self._native.handle, cols, rows, *_CELL_PIXELS)
+
+    def set_colours(self, foreground: Colour, background: Colour) -> None:
+        self.dark = sum(background) < sum(foreground)
+        self._native.set("COLOR_FOREGROUND", ffi.new("GhosttyColorRgb*", foreground))
+        self._native.set("COLOR_BACKGROUND", ffi.new("GhosttyColorRgb*", background))
+
+    def title(self) -> str:
+        out = ffi.new("GhosttyString*")
+        lib.ghostty_terminal_get(self._native.handle, lib.GHOSTTY_TERMINAL_DATA_TITLE, out)
+        return str(ffi.buffer(out.ptr, out.len), errors="replace") if out.len else ""
+
+    def is_alternate(self) -> bool:
+        return bool(self._native.get("ACTIVE_SCREEN", "int"))
+
+    def text(self) -> str:
+        return self._plain(self._native.history_rows(), unwrap=False)
+
+    def lines(self, count: int) -> str:
+        # Read back only as far as needed, since old rows have to be unpacked.
+        reach = count + 1
+        while True:
+            first = max(0, self._native.history_rows() - reach)
+            lines = self._plain(first, unwrap=True).split("\n")
+            if len(lines) > count or first == 0:
+                return "\n".join(lines[-count:])
+            reach *= 2
+
+    def paint(self, cols: int, rows: int, *, history: bool = False) -> bytes:
+        return paint.paint(self._native, cols, rows, history=history)
+
+    def paint_primary(self, cols: int, rows: int, *, history: bool) -> bytes:
+        with self._native.copy() as copy:
+            copy.feed(b"\x18\x1b[?1049l")
+            return paint.paint(copy, cols, rows, history=history) + paint.keyboard_flags(copy)
+
+    def modes(self) -> bytes:
+        return paint.modes(self._native)
+
+    def compress(self) -> bool:
+        result = ffi.new("GhosttyTerminalCompressionResult*")
+        step = lib.GHOSTTY_TERMINAL_COMPRESSION_MODE_INCREMENTAL
+        lib.ghostty_terminal_compress(self._native.handle, step, result)
+        return bool(result[0] != lib.GHOSTTY_TERMINAL_COMPRESSION_RESULT_PENDING)
+
+    def close(self) -> None:
+        lib.ghostty_terminal_free(self._native.handle)
+        self._native.handle = ffi.NULL
+
+    def _plain(self, first: int, *, unwrap: bool) -> str:
+        last = self._native.history_rows() + self.rows - 1
+        data = self._native.format(first, last, styled=False, unwrap=unwrap)
+        return data.decode(errors="replace")
+
+    def _make_room(self) -> None:
+        # Never less than before: narrowing makes more rows out of the same text.
+        wanted = int((self._history_lines + self.rows) * self.cols * _BYTES_A_CELL)
+        if wanted > self._history_bytes:
+            self._history_bytes = wanted
+            self._native.set("SCROLLBACK_MAX_BYTES", ffi.new("size_t*", wanted))

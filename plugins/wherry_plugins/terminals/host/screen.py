@@ -1,0 +1,51 @@
+"""What the host needs from a terminal emulator."""
+
+from typing import Protocol
+
+Colour = tuple[int, int, int]
+
+
+class Listener(Protocol):
+    """Called from inside `feed`, in the order of the bytes."""
+
+    def on_reply(self, data: bytes) -> None: ...
+
+    def on_bell(self) -> None: ...
+
+    def on_unknown_osc(self, content: bytes) -> None: ...
+
+
+class Screen(Protocol):
+    cols: int
+    rows: int
+
+    def feed(self, data: bytes) -> None: ...
+
+    def resize(self, cols: int, rows: int) -> None: ...
+
+    def set_colours(self, foreground: Colour, background: Colour) -> None:
+        """What to answer when a program asks."""
+
+    def title(self) -> str: ...
+
+    def is_alternate(self) -> bool: ...
+
+    def text(self) -> str:
+        """The rows on view."""
+
+    def lines(self, count: int) -> str:
+        """The last lines of history and screen, with wrapped rows joined."""
+
+    def paint(self, cols: int, rows: int, *, history: bool = False) -> bytes:
+        """Sequences that draw the current screen and cursor on a terminal of this size."""
+
+    def paint_primary(self, cols: int, rows: int, *, history: bool) -> bytes:
+        """The same for the screen underneath the alternate one, with its keyboard flags."""
+
+    def modes(self) -> bytes:
+        """Sequences that set the modes which `paint` does not, starting from the defaults."""
+
+    def compress(self) -> bool:
+        """Pack a little more of the history, in under a millisecond. True when it is all done."""
+
+    def close(self) -> None: ...

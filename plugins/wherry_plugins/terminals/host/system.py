@@ -1,0 +1,53 @@
+"""What the host needs from the operating system, and the one place that picks a platform."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import psutil
+
+from wherry.lineage import Mark
+from wherry_plugins.terminals.host.screen import Listener, Screen
+
+
+class Launch(NamedTuple):
+    argv: list[str]
+    cwd: str
+    env: dict[str, str]
+    cols: int
+    rows: int
+    mark: Mark
+
+
+class System(Protocol):
+    def new_screen(
+        self, cols: int, rows: int, history_lines: int, listener: Listener
+    ) -> Screen: ...
+
+    def adopt_orphans(self) -> int:
+        """Become the parent of every descendant whose own parent exits, where that is possible.
+
+        Returns a descriptor that becomes readable when `exits` has something.
+        """
+
+    def spawn(self, launch: Launch) -> tuple[int, int]:
+        """Start a program on a new terminal. Returns its pid, and a descriptor for its bytes."""
+
+    def resize(self, fd: int, cols: int, rows: int) -> None: ...
+
+    def foreground(self, fd: int) -> int | None:
+        """The pid that leads whatever is in the terminal's foreground."""
+
+    def signal(self, fd: int, name: str) -> None:
+        """Signal whatever is in the terminal's foreground."""
+
+    def exits(self) -> Iterator[tuple[int, int]]:
+        """Each child that has ended, and its exit code: minus the signal, if one ended it."""
+
+    def ask_to_end(self, process: psutil.Process) -> None:
+        """Tell a process that its terminal is going, in a way that lets it tidy up."""
+
+
+def this_system() -> System:
+    from wherry_plugins.terminals.host.unix import Unix
+
+    return Unix()

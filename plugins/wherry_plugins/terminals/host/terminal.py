@@ -1,0 +1,173 @@
+"""One program on a PTY, with its screen and its viewers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from wherry_plugins.terminals.host.loop import Port, Timer
+from wherry_plugins.terminals.host.sequences import for_viewers, whole_length
+from wherry_plugins.terminals.host.signals import STATUS_QUERY, Signals
+from wherry_plugins.terminals.host.system import Launch
+from wherry_plugins.terminals.protocol import MOST_INPUT
+
+if TYPE_CHECKING:
+    from wherry_plugins.terminals.host.host import Host
+    from wherry_plugins.terminals.host.viewer import Viewer
+
+URGENT_SECONDS = 0.005
+ENTER_SECONDS = 0.02
+ROUTINE_SECONDS = 0.25
+"""How often a changing title or screen is reported."""
+COMPRESS_SECONDS = 1.0
+_BUSY_BYTES = 1 << 16
+"""More output than this between two tries, and packed pages would only be unpacked again."""
+
+
+class Terminal:
+    def __init__(self, host: Host, name: str, launch: Launch, history: int, watched: bool) -> None:
+        self.name = name
+        self.mark = launch.mark
+        self.exit_code: int | None = None
+        self.viewers: list[Viewer] = []
+        """The first one owns the size."""
+        self.pace = host.scheduler.pace()
+        self._host = host
+        self._watched = watched
+        self._signals = Signals()
+        self._held = b""
+        self._has_output = self._recheck = False
+        self._unpacked = 0
+        self._reported: dict[str, Any] = {}
+        self.pid, fd = host.system.spawn(launch)
+        self.port = Port(host.loop, fd, lambda: host.scheduler.ready.append(self))
+        self.port.on_drained = self._resume_input
+        self.screen = host.system.new_screen(launch.cols, launch.rows, history, self)
+        self.screen.set_colours(*host.colours)
+        self._report_timer = Timer(host.loop, self._report)
+        self._compress_timer = Timer(host.loop, self._compress)
+
+    def pump(self, most: int) -> int:
+        """Take about this much output, if there is any, and say how much there was."""
+        chunks, size = [], 0
+        while size < most and (chunk := self.port.read()):
+            chunks.append(chunk)
+            size += len(chunk)
+            if len(chunk) < 1024:  # the writer has paused: spare the read that would fail
+                break
+        if size:
+            self._take(b"".join(chunks))
+        elif chunk is not None and self.exit_code is not None:
+            self.port.close()
+        elif chunk is not None:  # it let go of the terminal, but closing would hang up on it
+            self.port.listen(False)
+        return size
+
+    def write(self, data: bytes) -> None:
+        self._host.scheduler.expect_answer(self)
+        self.port.write(data)
+        if data.endswith(b"\r"):  # a shell may be starting a command that prints nothing
+            self._report_timer.within(ENTER_SECONDS)
+            self._recheck = True
+
+    def resize(self, cols: int, rows: int) -> None:
+        if (cols, rows) == (self.screen.cols, self.screen.rows):
+            return
+        self.screen.resize(cols, rows)
+        if self.port.fd >= 0:
+            self._host.system.resize(self.port.fd, cols, rows)
+        for viewer in self.viewers[1:]:
+            viewer.fall_behind()
+        self.touch()
+
+    def touch(self) -> None:
+        """The screen changed, or history was unpacked to be read."""
+        self._report_timer.within(ROUTINE_SECONDS)
+        self._compress_timer.within(COMPRESS_SECONDS)
+
+    def exited(self, code: int) -> None:
+        self.exit_code = code
+        for _ in range(64):  # bounded, since a child that it left behind may still be writing
+            if not self.pump(1 << 16):
+                break
+        self._report()
+        for viewer in self.viewers[::-1]:
+            viewer.leave("exited")
+
+    def close(self) -> None:
+        for viewer in self.viewers[::-1]:
+            viewer.leave("closed")
+        self._report_timer.cancel()
+        self._compress_timer.cancel()
+        self.port.close()
+        self.screen.close()
+
+    def facts(self) -> dict[str, object]:
+        return {
+            "id": self.name,
+            "pid": self.pid,
+            "cols": self.screen.cols,
+            "rows": self.screen.rows,
+            "exit_code": self.exit_code,
+            "foreground": self._host.system.foreground(self.port.fd),
+            "has_output": self._has_output,
+            "viewers": len(self.viewers),
+            "title": self.screen.title(),
+            "screen": self.screen.text() if self._watched else None,
+            **self._signals.facts(),
+        }
+
+    def on_reply(self, data: bytes) -> None:
+        if self.port.backlog < 2 * MOST_INPUT:
+            self.write(data)
+
+    def on_bell(self) -> None:
+        self._signals.bells += 1
+        self._report_timer.within(URGENT_SECONDS)
+
+    def on_unknown_osc(self, content: bytes) -> None:
+        if content == STATUS_QUERY:
+            self.on_reply(b"\x1b]" + STATUS_QUERY + b"\x1b\\")
+        elif content.startswith(b"7501;") and self._signals.take_status(content):
+            self._report_timer.within(URGENT_SECONDS)
+
+    def _take(self, data: bytes) -> None:
+        # Whole sequences only, so that a viewer can join, or be cut off, between any two calls.
+        data = self._held + data
+        whole = whole_length(data)
+        data, self._held = data[:whole], data[whole:]
+        if self.viewers and (shown := for_viewers(data)):
+            for viewer in self.viewers:
+                viewer.show(shown)
+        self.screen.feed(data)
+        if b"]" in data and b"\x1b]133;" in data:
+            self._signals.take_command_marks(data)
+            self._report_timer.within(URGENT_SECONDS)
+        if not self._has_output:
+            self._has_output = True
+            self._report_timer.within(URGENT_SECONDS)
+        self._unpacked += whole
+        if self._report_timer.due is None or self._compress_timer.due is None:
+            self.touch()
+
+    def _report(self) -> None:
+        if self._recheck:
+            self._recheck = False
+            self._report_timer.within(ROUTINE_SECONDS)
+        facts = self.facts()
+        if facts == self._reported:
+            return
+        if self._host.report(facts):
+            self._reported = facts
+        else:
+            self._report_timer.within(ROUTINE_SECONDS)
+
+    def _compress(self) -> None:
+        busy, self._unpacked = self._unpacked > _BUSY_BYTES, 0
+        if busy or self._host.scheduler.someone_types():
+            self._compress_timer.within(COMPRESS_SECONDS)
+        elif not self.screen.compress():
+            self._compress_timer.within(0.001)
+
+    def _resume_input(self) -> None:
+        for viewer in self.viewers:
+            viewer.port.listen(True)

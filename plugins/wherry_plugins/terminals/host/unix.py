@@ -1,0 +1,87 @@
+"""The `System` for Linux and macOS."""
+
+import ctypes
+import os
+import signal
+import sys
+import termios
+from collections.abc import Iterator
+from contextlib import suppress
+
+import psutil
+from ptyprocess import PtyProcess
+
+from wherry.lineage import stamp
+from wherry_plugins.terminals.host.ghostty.screen import GhosttyScreen
+from wherry_plugins.terminals.host.screen import Listener, Screen
+from wherry_plugins.terminals.host.system import Launch
+
+_PR_SET_CHILD_SUBREAPER = 36
+_IUTF8 = 0x4000  # Python names it from 3.13
+
+
+class Unix:
+    def new_screen(self, cols: int, rows: int, history_lines: int, listener: Listener) -> Screen:
+        return GhosttyScreen(cols, rows, history_lines, listener)
+
+    def adopt_orphans(self) -> int:
+        if sys.platform == "linux":
+            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        readable, writable = os.pipe()
+        os.set_blocking(writable, False)
+        signal.set_wakeup_fd(writable, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        return readable
+
+    def spawn(self, launch: Launch) -> tuple[int, int]:
+        def prepare() -> None:
+            # Not `cwd=`: ptyprocess would raise a missing folder's error in the forked child.
+            os.chdir(launch.cwd)
+            # Ignored signals are inherited: Python's own, and those of a `nohup` long ago.
+            for number in signal.valid_signals():
+                if signal.getsignal(number) is signal.SIG_IGN:
+                    signal.signal(number, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_SETMASK, ())
+            settings = termios.tcgetattr(0)
+            settings[0] |= _IUTF8
+            termios.tcsetattr(0, termios.TCSANOW, settings)
+            stamp(launch.mark, launch.env)
+
+        host = os.getpid()
+        try:
+            process = PtyProcess.spawn(
+                launch.argv,
+                env=launch.env,
+                preexec_fn=prepare,
+                dimensions=(launch.rows, launch.cols),
+            )
+        finally:
+            if os.getpid() != host:
+                os._exit(127)
+        # From here the descriptor and the waiting are ours: ptyprocess would sleep to close.
+        fd = os.dup(process.fd)
+        process.fileobj.close()
+        process.closed = True
+        return process.pid, fd
+
+    def resize(self, fd: int, cols: int, rows: int) -> None:
+        termios.tcsetwinsize(fd, (rows, cols))
+
+    def foreground(self, fd: int) -> int | None:
+        with suppress(OSError, ValueError):
+            return os.tcgetpgrp(fd) or None
+        return None
+
+    def signal(self, fd: int, name: str) -> None:
+        if (group := self.foreground(fd)) is None:
+            raise ProcessLookupError("nothing runs in the terminal's foreground")
+        os.killpg(group, signal.Signals[f"SIG{name}"])
+
+    def exits(self) -> Iterator[tuple[int, int]]:
+        with suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                yield ended[0], os.waitstatus_to_exitcode(ended[1])
+
+    def ask_to_end(self, process: psutil.Process) -> None:
+        for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGCONT):
+            process.send_signal(number)
