@@ -1,6 +1,22 @@
 """The test kit's public names. Its fixtures are in `wherry_plugins.testkit.fixtures`."""
 
+from wherry_plugins.testkit.clis.base import AgentCli
+from wherry_plugins.testkit.clis.claude import Claude
+from wherry_plugins.testkit.clis.codex import Codex
 from wherry_plugins.testkit.engine import Engine
+from wherry_plugins.testkit.model.server import ScriptedModel
+from wherry_plugins.testkit.model.steps import (
+    Ask,
+    CallTool,
+    Fail,
+    Hold,
+    Run,
+    Say,
+    Subagent,
+    UsageLimit,
+    WriteFile,
+)
+from wherry_plugins.testkit.model.wire import Request, Turn
 from wherry_plugins.testkit.processes import is_running
 from wherry_plugins.testkit.programs import require
 from wherry_plugins.testkit.repo import Repo
@@ -10,11 +26,26 @@ from wherry_plugins.testkit.terminal import UserTerminal
 from wherry_plugins.testkit.waiting import eventually
 
 __all__ = [
+    "AgentCli",
+    "Ask",
+    "CallTool",
     "Cell",
+    "Claude",
+    "Codex",
     "Engine",
+    "Fail",
+    "Hold",
     "Repo",
+    "Request",
+    "Run",
     "Sandbox",
+    "Say",
+    "ScriptedModel",
+    "Subagent",
+    "Turn",
+    "UsageLimit",
     "UserTerminal",
+    "WriteFile",
     "eventually",
     "is_running",
     "require",

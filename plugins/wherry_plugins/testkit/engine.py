@@ -85,6 +85,10 @@ class Engine:
         """`wherry pane read PANE ARGS`: the pane's text."""
         return self._output("pane", "read", _word(pane), *args)
 
+    def type(self, pane: PaneRef, text: str, *args: str) -> None:
+        """`wherry pane type PANE TEXT ARGS`: raw input, as the person."""
+        self._output("pane", "type", _word(pane), text, *args)
+
     def wait_text(self, pane: PaneRef, text: str, timeout: float = PATIENCE) -> str:
         """Wait until the pane shows `text`, and return all that it shows."""
         return eventually(

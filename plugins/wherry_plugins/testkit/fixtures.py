@@ -1,12 +1,29 @@
 """The pytest plugin. Load it with `pytest_plugins = ["wherry_plugins.testkit.fixtures"]`."""
 
+import os
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 
+from wherry_plugins.testkit.clis.base import AgentCli
+from wherry_plugins.testkit.clis.claude import Claude
+from wherry_plugins.testkit.clis.codex import Codex
 from wherry_plugins.testkit.engine import Engine
+from wherry_plugins.testkit.model.server import ScriptedModel
 from wherry_plugins.testkit.repo import Repo
 from wherry_plugins.testkit.sandbox import Sandbox
+
+_CLIS = ("claude", "codex")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "agents: drives a real agent CLI, with only loopback")
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if {*_CLIS, "agent_cli"} & set(getattr(item, "fixturenames", ())):
+        item.add_marker("agents")
 
 
 @pytest.fixture
@@ -36,3 +53,35 @@ def project(engine: Engine, repo: Repo) -> Repo:
     engine.json("trust", "add", repo.path)
     engine.cwd = repo.path
     return repo
+
+
+@pytest.fixture
+def model(sandbox: Sandbox) -> Iterator[ScriptedModel]:
+    """A model server that the sandbox's programs can reach, with no scripts yet."""
+    with ScriptedModel(sandbox) as made:
+        yield made
+
+
+@pytest.fixture(scope="session")
+def installed_agents(pytestconfig: pytest.Config) -> Path:
+    """The folder that `python -m wherry_plugins.testkit.install` filled."""
+    return Path(os.environ.get("WHERRY_TEST_AGENTS") or pytestconfig.rootpath / ".tox/agents")
+
+
+@pytest.fixture
+def claude(sandbox: Sandbox, model: ScriptedModel, installed_agents: Path) -> Claude:
+    """The real Claude Code, on the sandbox's PATH and using `model`."""
+    return Claude(sandbox, model, installed_agents)
+
+
+@pytest.fixture
+def codex(sandbox: Sandbox, model: ScriptedModel, installed_agents: Path) -> Codex:
+    """The real Codex, on the sandbox's PATH and using `model`."""
+    return Codex(sandbox, model, installed_agents)
+
+
+@pytest.fixture(params=_CLIS)
+def agent_cli(request: pytest.FixtureRequest) -> AgentCli:
+    """Each real CLI in turn."""
+    cli: AgentCli = request.getfixturevalue(request.param)
+    return cli

@@ -1,0 +1,1 @@
+"""A model server on loopback that answers from scripts, with one module per wire format."""
