@@ -60,11 +60,17 @@ def as_git_entry(found: str) -> str:
 
 def of_git_dir(git_dir: Path) -> dict[str, str]:
     """Any commit, checkout, lock, rebase or bisection shows here, known to wherry or not."""
-    return {
-        path: "" if path.startswith("objects/") else fingerprint(f"{git_dir}/{path}", "sha256")
-        for path in walk(git_dir)
-        if not _RESTLESS.fullmatch(path)
-    }
+    paths = (path for path in walk(git_dir) if not _RESTLESS.fullmatch(path))
+    return {path: _of_git_file(git_dir, path) for path in paths}
+
+
+def _of_git_file(git_dir: Path, path: str) -> str:
+    if path.startswith("objects/"):  # named by their content
+        return ""
+    if path.startswith("logs/"):  # `git gc` rewrites a reflog, so only its commits count
+        commits = re.findall(rb"^\w+ (\w+) ", (git_dir / path).read_bytes(), re.MULTILINE)
+        return hashlib.sha256(b" ".join(sorted(set(commits)))).hexdigest()
+    return fingerprint(f"{git_dir}/{path}", "sha256")
 
 
 def _header(size: int) -> bytes:

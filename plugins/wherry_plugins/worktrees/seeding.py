@@ -77,8 +77,16 @@ class Seeder:
             if baseline := await self._nested(copied, path):
                 inner[path] = baseline
         algorithm = (await git.run(target, "rev-parse", "--show-object-format")).text
-        committed = await index.build(git, target, copied.commit)
-        files = await trio.to_thread.run_sync(_fingerprints, target, inner, algorithm)
+        files: dict[str, str] = {}
+        try:
+            async with trio.open_nursery() as nursery:  # each reads every byte, on its own core
+                nursery.start_soon(
+                    trio.to_thread.run_sync,
+                    lambda: files.update(_fingerprints(target, inner, algorithm)),
+                )
+                committed = await index.build(git, target, copied.commit)
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
         present = {*files, *copied.copy.folders, *copied.index.skipped}
         changes: dict[str, str | None] = {
             path: None
@@ -86,7 +94,8 @@ class Seeder:
             if path not in present
             or (path in copied.copy.folders and not entry.startswith(index.GITLINK))
         }
-        changes |= await snapshots.changed_files(git, target, files, committed)
+        copies = {path: files[path] for path in files if path != ".git"}
+        changes |= await snapshots.changed_files(git, target, copies, committed)
         for path, baseline in inner.items():
             entry = f"{index.GITLINK} {baseline.commit}"
             if baseline.commit and path in copied.index.entries:
