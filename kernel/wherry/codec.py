@@ -71,10 +71,10 @@ lenient = _converter(forbid_extra_keys=False)
 """For replies, which may have gained fields."""
 
 
-def decode(value: object, kind: type[T], what: str) -> T:
+def decode(value: object, kind: type[T], what: str, *, extra_ok: bool = False) -> T:
     """Build a `kind` from JSON or TOML data, or raise `BadInput` naming `what` and the field."""
     try:
-        return strict.structure(value, kind)
+        return (lenient if extra_ok else strict).structure(value, kind)
     except (cattrs.BaseValidationError, ValueError, TypeError, AttributeError) as error:
         problems = cattrs.transform_error(error, format_exception=_explain)
         parts = (problem.rpartition(" @ $") for problem in problems)

@@ -47,7 +47,7 @@ class Connection:
         except EngineAway:
             from wherry.launch import launch
 
-            return launch(run)
+            return launch(run, cls)
 
     def call(self, operation: str, /, **arguments: object) -> Any:
         """Run one operation and return its result."""

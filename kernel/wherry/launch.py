@@ -1,15 +1,16 @@
 """Starting the engine on demand. Any number of clients may try at once: the engine's lock picks."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
-from wherry.connection import Connection
 from wherry.errors import EngineAway, Failed
 from wherry.runtime import RunFolder, chosen_home
+
+T = TypeVar("T")
 
 START_SECONDS = 30.0
 
@@ -19,7 +20,7 @@ ENGINE_COMMAND = (sys.executable, "-P", "-m", "wherry.engine")
 _ONE_CALLERS_VARIABLES = ("WHERRY_PANE", "WHERRY_TOKEN", "WHERRY_PORT", "WHERRY_PROJECT_ROOT")
 
 
-def launch(run: RunFolder) -> Connection:
+def launch(run: RunFolder, connect: Callable[[RunFolder], T]) -> T:
     """Start an engine, and connect to it or to whichever one got there first."""
     run.create()
     env = {name: value for name, value in os.environ.items() if name not in _ONE_CALLERS_VARIABLES}
@@ -38,7 +39,7 @@ def launch(run: RunFolder) -> Connection:
     deadline = time.monotonic() + START_SECONDS
     while not engine.poll() and time.monotonic() < deadline:
         try:
-            return Connection(run)
+            return connect(run)
         except EngineAway:
             time.sleep(0.01)
     with open(run.start_log, errors="replace") as log:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from wherry.cli.arguments import flag
-from wherry.cli.main import operation_named
+from wherry.cli.invoke import operation_named
 from wherry.cli.usage import commands
 from wherry.connection import Connection
 from wherry.errors import WherryError

@@ -29,6 +29,15 @@ def read_catalogue(run: RunFolder) -> dict[str, Any]:
     return catalogue
 
 
+def operation_named(catalogue: dict[str, Any], words: list[str]) -> str | None:
+    """The operation that the first word or two name."""
+    for name in (".".join(words[:2]), ".".join(words[:1])):
+        entry = catalogue["operations"].get(name)
+        if entry and "cli" in entry["surfaces"] and "." not in words[0]:
+            return name
+    return None
+
+
 def load(reference: str) -> Any:
     """The object that `module:name` refers to."""
     import pkgutil

@@ -6,14 +6,10 @@ import os
 import sys
 
 from wherry import __version__
-from wherry.cli.invoke import invoke, load, read_catalogue
+from wherry.cli.invoke import invoke, load, operation_named, read_catalogue
 from wherry.connection import Connection
 from wherry.errors import BadInput, WherryError
 from wherry.runtime import RunFolder
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _HELP = ("-h", "--help")
 _LOCAL = ("engine", "completion", "__complete", "help", *_HELP)
@@ -23,7 +19,7 @@ def main() -> int:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        code = _run(sys.argv[1:])
+        code = run_command(sys.argv[1:])
         sys.stdout.flush()
     except WherryError as error:
         print(f"wherry: {error}", file=sys.stderr)
@@ -36,7 +32,8 @@ def main() -> int:
     return code
 
 
-def _run(words: list[str]) -> int:
+def run_command(words: list[str]) -> int:
+    """Do what `wherry WORDS` does, and return its exit code. Raises `WherryError`."""
     if words == ["--version"]:
         print(f"wherry {__version__}")
         return 0
@@ -63,12 +60,3 @@ def _run(words: list[str]) -> int:
     from wherry.cli.usage import unknown_command
 
     raise BadInput(unknown_command(catalogue, words))
-
-
-def operation_named(catalogue: dict[str, Any], words: list[str]) -> str | None:
-    """The operation that the first word or two name."""
-    for name in (".".join(words[:2]), ".".join(words[:1])):
-        entry = catalogue["operations"].get(name)
-        if entry and "cli" in entry["surfaces"] and "." not in words[0]:
-            return name
-    return None

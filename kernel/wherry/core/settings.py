@@ -112,7 +112,12 @@ class Settings:
         table: Any = document
         *parents, last = [*setting.key.split("."), *filter(None, [rest])]
         for name in parents:
-            table = table.setdefault(name, tomlkit.table(is_super_table=name != parents[-1]))
+            if name not in table:
+                inline = isinstance(table, tomlkit.items.InlineTable)
+                table[name] = (
+                    tomlkit.inline_table() if inline else tomlkit.table(name != parents[-1])
+                )
+            table = table[name]
         table[last] = value
         after = tomlkit.dumps(document)
         if _parse(after, self.path) != expected:

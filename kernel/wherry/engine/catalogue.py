@@ -1,24 +1,12 @@
-"""The operations as plain data, cached so that the CLI need import no plugin."""
+"""An operation as plain data, from which the CLI derives its command."""
 
 import enum
-import json
 import types
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import attrs
 
 from wherry.core.operation import Arg, Operation
-from wherry.engine.registry import Registry
-from wherry.runtime import RunFolder, write_private
-
-
-def write(run: RunFolder, registry: Registry) -> None:
-    catalogue = {
-        "operations": {name: describe(each) for name, (_, each) in registry.operations.items()},
-        "frontends": registry.frontends,
-        "not_loaded": sorted(registry.entry_points.keys() - registry.plugins.keys()),
-    }
-    write_private(run.catalogue, json.dumps(catalogue).encode())
 
 
 def describe(operation: Operation[Any, Any]) -> dict[str, Any]:

@@ -72,7 +72,7 @@ class Dispatcher:
             except WherryError as error:
                 outcome = _OUTCOMES.get(type(error), outcome)
                 raise
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 log.exception("%s failed", name)
                 raise Failed(
                     f"{name} hit a fault ({error!r:.300})."

@@ -1,5 +1,6 @@
 """Finding plugins through entry points, and importing them one at a time."""
 
+import json
 from collections.abc import Iterator
 from importlib.metadata import EntryPoint, entry_points
 from types import SimpleNamespace
@@ -10,7 +11,9 @@ import pluggy
 from wherry.core import plugin as contract
 from wherry.core.operation import Operation
 from wherry.core.plugin import API_VERSION, Plugin
+from wherry.engine.catalogue import describe
 from wherry.errors import Failed
+from wherry.runtime import RunFolder, write_private
 
 KERNEL = "kernel"
 """The name under which the kernel's own operations and settings are declared."""
@@ -25,6 +28,7 @@ class Registry:
         self.frontends = {each.name: each.value for each in found.select(group="wherry.frontends")}
         self.plugins: dict[str, Plugin] = {}
         self.operations: dict[str, tuple[str, Operation[Any, Any]]] = {}
+        self._described: dict[str, object] = {}
         self._pluggy = pluggy.PluginManager("wherry")
         self._pluggy.add_hookspecs(contract)
 
@@ -50,11 +54,22 @@ class Registry:
         for other, loaded in self.plugins.items():
             if taken := _claims(plugin) & _claims(loaded):
                 raise Failed(f"{min(taken)} already belongs to {other}. Switch one of them off.")
+        described = {each.name: describe(each) for each in plugin.operations}
         for hook in plugin.hooks:
             namespace: Any = SimpleNamespace(**{hook.__name__: hook})
             self._pluggy.add_hookspecs(namespace)
         self.plugins[name] = plugin
+        self._described |= described
         self.operations |= {each.name: (name, each) for each in plugin.operations}
+
+    def write_catalogue(self, run: RunFolder) -> None:
+        """The cache that spares the CLI from importing any plugin."""
+        catalogue = {
+            "operations": self._described,
+            "frontends": self.frontends,
+            "not_loaded": sorted(self.entry_points.keys() - self.plugins.keys()),
+        }
+        write_private(run.catalogue, json.dumps(catalogue).encode())
 
     def implementations(self, hook: str) -> Iterator[tuple[str, pluggy.HookImpl]]:
         """To be called one by one: through pluggy, one exception would lose every result."""

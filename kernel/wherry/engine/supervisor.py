@@ -11,7 +11,7 @@ import attrs
 import trio
 
 from wherry.core.plugin import Context, Plugin, PluginChanged, PluginState, PluginStatus
-from wherry.engine import builtin, catalogue
+from wherry.engine import builtin
 from wherry.engine.registry import KERNEL, Registry
 from wherry.errors import Failed, WherryError
 
@@ -133,7 +133,7 @@ class Supervisor:
             [setting for plugin in loaded.values() for setting in plugin.settings],
             excuse=self._slots.keys() - loaded.keys(),
         )
-        catalogue.write(self._kernel.folders.run, self.registry)
+        self.registry.write_catalogue(self._kernel.folders.run)
 
     async def _supervise(self, slot: _Slot, loaded: bool) -> None:
         retries = iter(RETRY_SECONDS)
@@ -142,7 +142,7 @@ class Supervisor:
             try:
                 while loaded and not self._kernel.stopping.is_set():
                     await self._run_once(slot, self.registry.plugins[slot.name])
-            except Exception as error:
+            except* (Exception, SystemExit) as error:
                 self._fail(slot, error)
             if trio.current_time() - began > HEALTHY_SECONDS:
                 retries = iter(RETRY_SECONDS)

@@ -1,31 +1,32 @@
 """A bare `wherry`: go to the pane that most wants you, or start one."""
 
+import shutil
 import sys
+from contextlib import suppress
 from typing import Any
 
 from wherry.cli.arguments import Parser
 from wherry.cli.invoke import with_offers
+from wherry.cli.main import run_command
 from wherry.connection import Connection
-from wherry.errors import WherryError
+from wherry.errors import BadInput, EngineAway, WherryError
 from wherry.runtime import RunFolder
-from wherry.text import inert
-from wherry_plugins.terminals.viewer import report, view, window_size
 
 
 def main(words: list[str]) -> int:
     Parser("attach", __doc__).parse_args(words)
-    cols, rows = window_size()
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise BadInput("a bare `wherry` needs a terminal. `wherry --help` lists the commands.")
     with Connection.starting(RunFolder()) as engine:
         live = [pane for pane in engine.call("pane.list") if pane["state"] != "exited"]
-        pane = min(live, key=_urgency) if live else _open(engine, f"{cols}x{rows}")
-        stream = engine.call("pane.attach", pane=pane["id"])
-    ending = view(stream)
-    report(stream, ending)
-    # One that failed stays, so that its last screen can be read.
-    if ending == ("exited", 0):
-        with Connection.starting(RunFolder()) as engine:
-            print(next(engine.replies("pane.close", {"pane": pane["id"]}, text=True))["text"])
-    return 0
+        name = (min(live, key=_urgency) if live else _open(engine))["id"]
+    code = run_command(["pane", "attach", name])
+    # The engine may have been stopped meanwhile, or the pane closed.
+    with suppress(EngineAway, BadInput), Connection(RunFolder()) as engine:
+        # One that failed stays, so that its last screen can be read.
+        if engine.call("pane.show", pane=name)["exit_code"] == 0:
+            return run_command(["pane", "close", name])
+    return code
 
 
 def _urgency(pane: dict[str, Any]) -> tuple[bool, bool, float]:
@@ -34,18 +35,20 @@ def _urgency(pane: dict[str, Any]) -> tuple[bool, bool, float]:
     return not waiting, pane["agent"] is None, pane["since"] if waiting else -pane["since"]
 
 
-def _open(engine: Connection, size: str) -> dict[str, Any]:
+def _open(engine: Connection) -> dict[str, Any]:
+    size = "{}x{}".format(*shutil.get_terminal_size())
     try:
         agents = engine.call("agent.list")
     except WherryError as error:  # a shell is still of use without that plugin
         print(f"wherry: {error}", file=sys.stderr)
         agents = []
     agent = next((each["name"] for each in agents if each["installed"]), None)
+    hint = ["No agent CLI is installed, so this is your shell. To get one:"]
+    hint += [f"  {each['title']}: {each['install']}" for each in agents]
+    request: dict[str, object] = {"agent": agent}
+    if agents and agent is None:  # inside the pane, since attaching clears the screen
+        request = {"greeting": "\n".join(hint)}
     pane: dict[str, Any] = with_offers(
-        engine, lambda: engine.call("pane.open", agent=agent, size=size)
+        engine, lambda: engine.call("pane.open", size=size, **request)
     )
-    if agent is None and agents:
-        print("No agent CLI is installed, so this is your shell. To get one:")
-        for each in agents:
-            print(inert(f"  {each['title']}: {each['install']}"))
     return pane

@@ -33,6 +33,7 @@ class Open:
     name: Annotated[str | None, Arg("what to call the pane")] = None
     model: Annotated[str | None, Arg("the agent's model", "M")] = None
     size: Annotated[str, Arg("until someone attaches (default 120x40)", "COLSxROWS")] = "120x40"
+    greeting: Annotated[str, Arg("a note to show above the pane's own output", "TEXT")] = ""
     command: Annotated[
         tuple[str, ...], Arg("what to run; with --agent, arguments for it", "COMMAND", rest=True)
     ] = ()
@@ -70,7 +71,7 @@ async def open_pane(call: Call, request: Open) -> Card:
     """
     context = call.context
     panes, size = context.get(Panes), parse_size(request.size)
-    if request.model and not request.agent:
+    if request.model and request.agent is None:
         raise BadInput("--model is for an agent. Add --agent NAME.")
     place = await context.get(Projects).enter(call, request.dir)
     launchers = context.extensions(wherry_pane_launcher)
@@ -92,7 +93,7 @@ async def open_pane(call: Call, request: Open) -> Card:
     try:
         if isolate:
             pane = await _move_to_worktree(call, pane, place)
-        await _start(call, pane, starter, env, size)
+        await _start(call, pane, starter, env, size, request.greeting)
     except Exception:
         with trio.CancelScope(shield=True):
             await panes.close(pane)
@@ -156,7 +157,9 @@ async def _move_to_worktree(call: Call, pane: Pane, place: Place) -> Pane:
     return pane
 
 
-async def _start(call: Call, pane: Pane, starter: Starter, env: dict[str, str], size: Size) -> None:
+async def _start(
+    call: Call, pane: Pane, starter: Starter, env: dict[str, str], size: Size, greeting: str
+) -> None:
     context = call.context
     credentials = await context.callers.enrol(
         pane.id,
@@ -179,6 +182,7 @@ async def _start(call: Call, pane: Pane, starter: Starter, env: dict[str, str], 
         env=command.env,
         size=size,
         mark=credentials.mark,
+        greeting=greeting,
         watched=pane.kind is Kind.AGENT,
     )
 

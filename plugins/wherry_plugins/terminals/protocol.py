@@ -27,4 +27,5 @@ PLAIN_MODES = (
 )
 """Undoes every other mode that a program may have set, and leaves the alternate screen."""
 
-LEAVE = b"\x1b[?2026l" + _SAVED_MODES + b"r\x1b[23;0t" + PLAIN_PEN + PLAIN_MODES + b"\x1b[0m"
+LEAVE = b"\x1b[?2026l" + _SAVED_MODES + b"r\x1b[23;0t" + PLAIN_MODES + PLAIN_PEN
+"""Undoes `ENTER` and all that came after it. The cursor ends at the top."""

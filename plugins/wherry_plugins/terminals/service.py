@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from wherry.api import BadInput, Context, Failed, Stream
-from wherry.codec import lenient
+from wherry.api import BadInput, Context, Failed, Stream, decode
 from wherry.lineage import Mark
+from wherry.text import inert
 from wherry_plugins.terminals.link import HostError, Link
 from wherry_plugins.terminals.protocol import HOST_SOCKET, MOST_INPUT
 from wherry_plugins.terminals.records import (
@@ -30,9 +30,7 @@ class Terminals:
     def __init__(self, context: Context, link: Link) -> None:
         self._context = context
         self._link = link
-        self._known = {
-            facts["id"]: lenient.structure(facts, Terminal) for facts in link.greeting["terminals"]
-        }
+        self._known = {facts["id"]: _terminal(facts) for facts in link.greeting["terminals"]}
 
     def get(self, name: str) -> Terminal | None:
         return self._known.get(name)
@@ -46,6 +44,7 @@ class Terminals:
         env: Mapping[str, str],
         size: Size,
         mark: Mark,
+        greeting: str = "",
         watched: bool = False,
     ) -> None:
         """`argv[0]` is an absolute path. A `watched` terminal reports its screen as it changes."""
@@ -61,6 +60,7 @@ class Terminals:
             rows=size.rows,
             mark=mark,
             history=self._context.settings[HISTORY],
+            greeting=inert(greeting),
             watched=watched,
         )
 
@@ -110,7 +110,7 @@ class Terminals:
             raise Failed(f"cannot {doing}: {error}.") from error
 
     def _update(self, facts: dict[str, Any]) -> None:
-        terminal, bus = lenient.structure(facts, Terminal), self._context.bus
+        terminal, bus = _terminal(facts), self._context.bus
         before = self._known.get(terminal.id, terminal)
         self._known[terminal.id] = terminal
         bus.publish(TerminalChanged(terminal.id))
@@ -118,6 +118,10 @@ class Terminals:
             bus.publish(Bell(terminal.id))
         if terminal.commands > before.commands:
             bus.publish(CommandFinished(terminal.id, terminal.command_exit))
+
+
+def _terminal(facts: dict[str, Any]) -> Terminal:
+    return decode(facts, Terminal, "the host's report", extra_ok=True)
 
 
 def _base64(data: bytes) -> str:

@@ -26,12 +26,7 @@ class Ending(NamedTuple):
 
 def attach(stream: dict[str, Any]) -> int:
     """The viewer of `wherry pane attach`."""
-    report(stream, view(stream))
-    return 0
-
-
-def report(stream: dict[str, Any], ending: Ending) -> None:
-    label = inert(stream["label"])
+    ending, label = view(stream), inert(stream["label"])
     message = {
         "detached": f"left {label}, which keeps running. `wherry pane attach {label}` returns",
         "exited": f"{label} exited with code {ending.exit_code}",
@@ -39,6 +34,7 @@ def report(stream: dict[str, Any], ending: Ending) -> None:
     }
     with suppress(OSError):  # the terminal may be what went away
         print(f"[{message[ending.reason]}]", flush=True)
+    return 0
 
 
 def window_size() -> tuple[int, int]:

@@ -52,6 +52,8 @@ class Peer:
             self.descriptor = descriptor
         self._pending += data
         try:
+            if len(self._pending) > LARGEST_MESSAGE:
+                raise ValueError(f"it is over the limit of {LARGEST_MESSAGE >> 20} MiB")
             if b"\n" in data:
                 *lines, self._pending = self._pending.split(b"\n")
                 for line in lines:
@@ -61,5 +63,5 @@ class Peer:
             log.warning("dropped a connection from pid %d: %r", self.pid, error)
             self.send({"error": f"bad message: {error}"})
             data = b""
-        if not data or len(self._pending) > LARGEST_MESSAGE:
+        if not data:
             self.close()

@@ -34,13 +34,22 @@ class Requests:
         reply(None)
 
     def spawn(
-        self, reply: Reply, name: str, history: int, watched: bool, mark: Any, **launch: Any
+        self,
+        reply: Reply,
+        name: str,
+        history: int,
+        watched: bool,
+        greeting: str,
+        mark: Any,
+        **launch: Any,
     ) -> None:
         host = self._host
         if name in host.terminals:
             raise ValueError(f"terminal {name} already exists")
         terminal = Terminal(host, name, Launch(**launch, mark=Mark(*mark)), history, watched)
         host.terminals[name] = terminal
+        for line in greeting.splitlines():
+            terminal.screen.feed(f"\x1b[2m{line}\x1b[0m\r\n".encode(errors="replace"))
         host.report(terminal.facts(), always=True)
         reply(None)
 

@@ -42,6 +42,9 @@ class Screen(Protocol):
     def paint_primary(self, cols: int, rows: int, *, history: bool) -> bytes:
         """The same for the screen underneath the alternate one, with its keyboard flags."""
 
+    def primary_rows_used(self) -> int:
+        """How far down the primary screen its text goes."""
+
     def modes(self) -> bytes:
         """Sequences that set the modes which `paint` does not, starting from the defaults."""
 

@@ -1,4 +1,4 @@
-"""What the host needs from the operating system, and the one place that picks a platform."""
+"""What the host needs from the operating system."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
@@ -45,9 +45,3 @@ class System(Protocol):
 
     def ask_to_end(self, process: psutil.Process) -> None:
         """Tell a process that its terminal is going, in a way that lets it tidy up."""
-
-
-def this_system() -> System:
-    from wherry_plugins.terminals.host.unix import Unix
-
-    return Unix()

@@ -6,7 +6,7 @@ import signal
 import sys
 import termios
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import psutil
 from ptyprocess import PtyProcess
@@ -47,22 +47,23 @@ class Unix:
             termios.tcsetattr(0, termios.TCSANOW, settings)
             stamp(launch.mark, launch.env)
 
-        host = os.getpid()
-        try:
-            process = PtyProcess.spawn(
-                launch.argv,
-                env=launch.env,
-                preexec_fn=prepare,
-                dimensions=(launch.rows, launch.cols),
+        class Spawner(PtyProcess):  # type: ignore[misc]
+            """Only spawns: ptyprocess's own closing sleeps, and waits for the collector."""
+
+            def __init__(self, pid: int, fd: int) -> None:
+                self.pid, self.fd, self.closed = pid, fd, True
+                os.set_inheritable(fd, False)
+                on_failure.callback(os.close, fd)
+
+        host, size = os.getpid(), (launch.rows, launch.cols)
+        with ExitStack() as on_failure:
+            # An error in the forked child must not let it carry on as a second host.
+            on_failure.callback(lambda: os.getpid() == host or os._exit(127))
+            process = Spawner.spawn(
+                launch.argv, env=launch.env, preexec_fn=prepare, dimensions=size
             )
-        finally:
-            if os.getpid() != host:
-                os._exit(127)
-        # From here the descriptor and the waiting are ours: ptyprocess would sleep to close.
-        fd = os.dup(process.fd)
-        process.fileobj.close()
-        process.closed = True
-        return process.pid, fd
+            on_failure.pop_all()
+        return process.pid, process.fd
 
     def resize(self, fd: int, cols: int, rows: int) -> None:
         termios.tcsetwinsize(fd, (rows, cols))

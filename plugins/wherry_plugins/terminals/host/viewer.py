@@ -17,7 +17,6 @@ from wherry_plugins.terminals.protocol import (
     MOST_CELLS,
     MOST_INPUT,
     PLAIN_MODES,
-    PLAIN_PEN,
 )
 
 if TYPE_CHECKING:
@@ -108,9 +107,8 @@ class Viewer:
         terminal.viewers.remove(self)
         if self._behind or self._missed_history:
             self._paint(history=self._missed_history and reason == "exited")
-        below = b"" if screen.is_alternate() else b"\x1b[%dH" % (screen.text().count("\n") + 1)
         self.port.listen(False)
-        self.port.write(LEAVE + below + b"\r\n")
+        self.port.write(LEAVE + b"\x1b[%dH\r\n" % screen.primary_rows_used())
         if was_owner and terminal.viewers and reason == "detached":
             terminal.viewers[0].take_size()
         terminal.touch()
@@ -125,7 +123,7 @@ class Viewer:
         out = [b"\x1b[?2026h"]
         # Setting modes again is not harmless: some terminals answer with a focus report.
         if switch := history or now != self._modes:
-            out.append(PLAIN_PEN + PLAIN_MODES)
+            out.append(PLAIN_MODES)
             if alternate:
                 out.append(screen.paint_primary(*self._size, history=history) + b"\x1b[?1049h")
         out.append(screen.paint(*self._size, history=history and not alternate))

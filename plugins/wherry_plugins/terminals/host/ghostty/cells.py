@@ -31,6 +31,9 @@ class Cell(NamedTuple):
     link: str
 
 
+_BLANK = Cell("", 1, "", "")
+
+
 class Row(NamedTuple):
     cells: list[Cell]
     wraps: bool
@@ -60,7 +63,7 @@ def draw(cells: list[Cell]) -> str:
     """Draws from the cursor onwards, over blank cells, and ends with a plain pen."""
     out: list[str] = []
     end = len(cells)
-    while end and not (cells[end - 1].text or cells[end - 1].pen):
+    while end and cells[end - 1] == _BLANK:
         end -= 1
     shown = (cell for cell in cells[:end] if cell.width)
     for (written, pen, link), run in groupby(shown, lambda c: (bool(c.text), c.pen, c.link)):

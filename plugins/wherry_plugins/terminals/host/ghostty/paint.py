@@ -1,7 +1,7 @@
 """Terminal state as sequences that rebuild it elsewhere. Raw output is never replayed."""
 
 import re
-from itertools import pairwise
+from itertools import zip_longest
 
 from wherry_plugins.terminals.host.ghostty.cells import Reader, Row, draw
 from wherry_plugins.terminals.host.ghostty.native import Native, lib
@@ -68,14 +68,23 @@ def _seam(reader: Reader, top: int, cols: int) -> int:
 
 def _flow(lines: list[Row]) -> str:
     """Rows one after another. Those that wrapped wrap again, so that copying them still works."""
-    out = []
-    for line, following in pairwise(lines):
-        first = following.cells[0]
-        last = next((cell for cell in reversed(line.cells) if cell.width), first)
-        overflows = sum(cell.width for cell in line.cells) + first.width > len(line.cells)
-        wraps = line.wraps and overflows and last.text and first.text
-        out.append(draw(line.cells) + ("" if wraps else "\r\n"))
-    return "".join(out) + draw(lines[-1].cells)
+    out, wrapped = [], False
+    for line, following in zip_longest(lines, lines[1:]):
+        cells, last = line.cells, line.cells[-1]
+        padded = not last.width and cells[-2].width != 2  # a wide character did not fit
+        first = following.cells[0] if following and line.wraps else None
+        wraps = (
+            first and first.text and (first.width == 2 if padded else last.text or not last.width)
+        )
+        if padded and not wraps:
+            cells = [*cells[:-1], last._replace(text=" ", width=1)]
+        if wrapped and cells[0].pen and len(cells) > 2:
+            # A row that scrolls into view is filled with the pen's background.
+            out.append(draw(cells[:1]) + "\x1b[K")
+            cells = cells[1:]
+        out.append(draw(cells) + ("\r\n" if following and not wraps else ""))
+        wrapped = bool(wraps)
+    return "".join(out)
 
 
 def _cursor(terminal: Native, line: Row, x: int, y: int) -> bytes:

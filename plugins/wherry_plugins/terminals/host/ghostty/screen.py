@@ -1,5 +1,7 @@
 """One emulated terminal."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from wherry_plugins.terminals.host.ghostty import paint
@@ -8,6 +10,7 @@ from wherry_plugins.terminals.host.screen import Colour, Listener
 
 # History is limited in bytes: the library's line limit makes feeding five times slower.
 _BYTES_A_CELL = 9.3
+_BYTES_A_PAGE = 1 << 19  # it is given up a whole page at a time
 _CELL_PIXELS = (8, 16)
 _LONGEST_STATUS = 16384
 _LONGEST_UNFINISHED = 1 << 16
@@ -110,9 +113,14 @@ class GhosttyScreen:
         return paint.paint(self._native, cols, rows, history=history)
 
     def paint_primary(self, cols: int, rows: int, *, history: bool) -> bytes:
-        with self._native.copy() as copy:
-            copy.feed(b"\x18\x1b[?1049l")
-            return paint.paint(copy, cols, rows, history=history) + paint.keyboard_flags(copy)
+        with self._primary() as primary:
+            return paint.paint(primary, cols, rows, history=history) + paint.keyboard_flags(primary)
+
+    def primary_rows_used(self) -> int:
+        with self._primary() as primary:
+            top = primary.history_rows()
+            text = primary.format(top, top + self.rows - 1, styled=False, unwrap=False)
+        return text.count(b"\n") + 1
 
     def modes(self) -> bytes:
         return paint.modes(self._native)
@@ -127,6 +135,15 @@ class GhosttyScreen:
         lib.ghostty_terminal_free(self._native.handle)
         self._native.handle = ffi.NULL
 
+    @contextmanager
+    def _primary(self) -> Iterator[Native]:
+        if not self.is_alternate():
+            yield self._native
+            return
+        with self._native.copy() as copy:  # the library reads only the screen that is on view
+            copy.feed(b"\x18\x1b[?1049l")
+            yield copy
+
     def _plain(self, first: int, *, unwrap: bool) -> str:
         last = self._native.history_rows() + self.rows - 1
         data = self._native.format(first, last, styled=False, unwrap=unwrap)
@@ -134,7 +151,8 @@ class GhosttyScreen:
 
     def _make_room(self) -> None:
         # Never less than before: narrowing makes more rows out of the same text.
-        wanted = int((self._history_lines + self.rows) * self.cols * _BYTES_A_CELL)
+        cells = (self._history_lines + self.rows) * (self.cols + 1)
+        wanted = int(cells * _BYTES_A_CELL) + _BYTES_A_PAGE
         if wanted > self._history_bytes:
             self._history_bytes = wanted
             self._native.set("SCROLLBACK_MAX_BYTES", ffi.new("size_t*", wanted))
