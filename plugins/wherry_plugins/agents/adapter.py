@@ -1,40 +1,15 @@
 """An adapter: what wherry knows about one agent CLI. It is data, with code for what is special."""
 
-import enum
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import attrs
 
 from wherry.api import Context, hookspec
+from wherry_plugins.agents.screens import Rule
 from wherry_plugins.panes.api import Pane, State
-
-
-class Sight(enum.StrEnum):
-    """What a screen rule recognises."""
-
-    READY = "ready"
-    """The input box. Most CLIs show it while they work too, so alone it proves little."""
-    WORKING = "working"
-    DIALOG = "dialog"
-    """A question for the person. It counts only while the input box is gone, since a reply can
-    quote any dialog."""
-    LIMIT = "limit"
-    """A usage limit. It counts only once the CLI itself has reported a failure."""
-
-
-@attrs.frozen
-class Rule:
-    name: str
-    """Completes "the screen shows ...", as in `a permission prompt`."""
-    sight: Sight
-    pattern: str
-    """A regular expression, in which `^` and `$` match at each line."""
-    last_lines: int | None = None
-    """Search only this many lines at the bottom, not counting blank ones."""
-    in_title: bool = False
-    """Search the window title in place of the screen."""
 
 
 @attrs.frozen
@@ -64,6 +39,18 @@ class Launch:
     """Owner-only, for this launch's files. It goes when the pane does."""
     notices: list[str]
     """Remarks for whoever is opening the pane."""
+
+    def values(self, *flags: str) -> list[str]:
+        """What the person's arguments give to an option: `--flag V`, `--flag=V` or `-fV`."""
+        words = takewhile(lambda word: word != "--", self.arguments)
+        prefixes = [f"{flag}=" for flag in flags] + [flag for flag in flags if len(flag) == 2]
+        found = []
+        for word in words:
+            if word in flags:
+                found.append(next(words, ""))
+            elif prefix := next(filter(word.startswith, prefixes), None):
+                found.append(word.removeprefix(prefix))
+        return found
 
 
 @attrs.frozen
@@ -95,6 +82,8 @@ class Adapter:
     """Configures one launch, without changing the CLI's own settings or the project."""
     read_hook: Callable[[Mapping[str, Any]], News | None] = lambda event: None
     """Events come from the agent, so any field may be missing or of the wrong type."""
+    read_model: Callable[[str], str | None] = lambda screen: None
+    """The model that the screen names, for use until a hook event does. It gets no blank lines."""
 
 
 @hookspec

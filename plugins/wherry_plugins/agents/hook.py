@@ -20,7 +20,7 @@ WAIT_SECONDS = 1.0
 LONGEST_TEXT = 2000
 
 # Prompts, commands and output can hold secrets, so only these are ever written down.
-_SPOOLED = ("hook_event_name", "session_id", "agent_id", "model", "source", "tool_name")
+_SPOOLED = ("hook_event_name", "session_id", "agent_id", "model", "to_model", "source")
 
 
 def _short(value: object) -> object:
@@ -38,7 +38,7 @@ def main(run: str, folder: str) -> None:
             engine.call("agent.report", event=_short(event), time=now)
     except Failed:
         kept = {name: _short(event[name]) for name in _SPOOLED if name in event}
-        if str(event.get("error")).isidentifier():  # a code such as rate_limit, and not output
+        if str(event.get("error", "")).isidentifier():  # a code such as rate_limit, not output
             kept["error"] = event["error"]
         with open(os.path.join(folder, os.environ["WHERRY_PANE"], SPOOL), "a") as spool:
             if spool.tell() < LARGEST_SPOOL:

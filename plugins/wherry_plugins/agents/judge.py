@@ -5,12 +5,11 @@ Hooks have gaps, so their word lasts only a moment unless the screen agrees. `id
 input box on screen: what is not recognised is `unknown`.
 """
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import attrs
 
-from wherry_plugins.agents.adapter import Rule, Sight
+from wherry_plugins.agents.screens import Rule, Seen, Sight, sights
 from wherry_plugins.panes.api import State
 from wherry_plugins.terminals.api import Status
 
@@ -20,6 +19,8 @@ SETTLE_SECONDS = 2.0
 """How long the screen may lag behind a signal, and how long it must be still to count as idle."""
 SILENT_SECONDS = 10.0
 """After this, a CLI that should report its status is taken to be a version that does not."""
+
+_STOPPED = (State.FAILED, State.LIMITED)
 
 
 @attrs.frozen
@@ -33,6 +34,16 @@ class Heard:
 
 
 @attrs.frozen
+class Judgement:
+    state: State
+    reason: str
+    activity: str | None = None
+    until: float | None = None
+    """When the same evidence may give another answer."""
+    suspended: bool = False
+
+
+@attrs.frozen
 class Evidence:
     screen: str
     title: str
@@ -41,105 +52,122 @@ class Evidence:
     opened_at: float
     screen_changed_at: float
     expects_status: bool
+    previous: Judgement | None = None
+    """It stands while the screen catches up with a signal, so that the card does not flicker."""
+    may_have_prompt: bool = False
+    """Its arguments may hold a first prompt, before which a CLI reports `idle` for a moment."""
 
-
-@attrs.frozen
-class Judgement:
-    state: State
-    reason: str
-    activity: str | None = None
-    until: float | None = None
-    """When the same evidence would give another answer."""
-
-
-def sights(rules: Sequence[Rule], screen: str, title: str) -> dict[Sight, Rule]:
-    """The first rule of each kind that matches."""
-    lines = [line for line in screen.split("\n") if line.strip()]
-    found: dict[Sight, Rule] = {}
-    for rule in rules:
-        text = title if rule.in_title else "\n".join(lines[-(rule.last_lines or len(lines)) :])
-        if rule.sight not in found and re.search(rule.pattern, text, re.MULTILINE):
-            found[rule.sight] = rule
-    return found
+    def told(self, *states: State) -> str | None:
+        """The activity in the latest hook event, if that implied one of `states`."""
+        return self.heard.activity if self.heard and self.heard.state in states else None
 
 
 def judge(evidence: Evidence, rules: Sequence[Rule], now: float) -> Judgement:
     seen = sights(rules, evidence.screen, evidence.title)
-    dialog = seen.get(Sight.DIALOG)
-    if dialog and Sight.READY in seen and not dialog.in_title:
-        dialog = None
-    blocked = next((record for record in evidence.status if record.state == "blocked"), None)
-    if blocked:
-        return _blocked(blocked, evidence, Sight.READY in seen and not dialog, now)
-    if dialog:
-        return Judgement(State.NEEDS_YOU, f"the screen shows {dialog.name}", dialog.name)
+    if Sight.SUSPENDED in seen:
+        return Judgement(State.UNKNOWN, "it suspended itself, and is being resumed", suspended=True)
+    # Whatever the screen shows: Claude Code keeps its input box up while that holds a draft.
+    if blocked := next((each for each in evidence.status if each.state == "blocked"), None):
+        return _blocked(blocked, evidence, seen)
     own = next((record for record in evidence.status if not record.id), None)
-    if own:
-        return _by_status(own, evidence, seen, rules, now)
-    return _by_hooks_and_screen(evidence, seen, now)
-
-
-def _blocked(record: Status, evidence: Evidence, at_input_box: bool, now: float) -> Judgement:
-    who = f"its child {record.id}" if record.id else "it"
-    reason = f"{who} reports that it is blocked on a {record.kind or 'question'}"
-    asking = Judgement(State.NEEDS_YOU, reason, record.message or record.title or record.kind)
-    if record.id or not at_input_box:
+    if own and own.state == "working":
+        return _working(own, evidence, seen, now)
+    if asking := _asking(evidence, seen):
         return asking
-    if now < (settled := max(record.since, evidence.screen_changed_at) + SETTLE_SECONDS):
-        return attrs.evolve(asking, until=settled)
-    return Judgement(State.UNKNOWN, f"{reason}, but the screen shows its input box and no question")
-
-
-def _by_status(
-    own: Status, evidence: Evidence, seen: dict[Sight, Rule], rules: Sequence[Rule], now: float
-) -> Judgement:
-    heard, reason = evidence.heard, f"it reports the status {own.state}"
-    if own.state == "working":
-        doing = heard.activity if heard and heard.state is State.WORKING else None
-        return Judgement(State.WORKING, reason, doing or own.message or None)
+    if own is None:
+        return _by_hooks_and_screen(evidence, seen, now)
     if own.state == "error":
         # Its own account of the failure beats the screen, which may still show an older one.
-        limit = Sight.LIMIT in (sights(rules, own.message, "") if own.message else seen)
-        told = heard if heard and heard.state in (State.FAILED, State.LIMITED) else None
-        limit = limit or (told is not None and told.state is State.LIMITED)
-        why = own.message or (told and told.activity) or ("usage limit" if limit else "error")
-        return Judgement(State.LIMITED if limit else State.FAILED, reason, why)
-    if own.state not in ("idle", "done"):
-        return Judgement(State.UNKNOWN, f"{reason}, which wherry does not know")
-    settled = own.since + SETTLE_SECONDS
-    if Sight.WORKING in seen and now >= settled:
-        return Judgement(
-            State.WORKING, f"{reason}, but the screen shows {seen[Sight.WORKING].name}"
-        )
+        return _failed(own, evidence, sights(rules, own.message, "") if own.message else seen, now)
+    if own.state in ("idle", "done"):
+        return _resting(own, evidence, seen, now)
+    return Judgement(State.UNKNOWN, f"it reports the status {own.state}, which is not known")
+
+
+def _blocked(record: Status, evidence: Evidence, seen: Mapping[Sight, Seen]) -> Judgement:
+    who = f"its child {record.id}" if record.id else "it"
+    reason = f"{who} reports that it is blocked on a {record.kind or 'question'}"
+    told = evidence.told(State.NEEDS_YOU)
+    if told and record.kind == "permission":
+        told = f"approve {told}"
+    shown = seen[Sight.DIALOG].detail if Sight.DIALOG in seen else None
+    return Judgement(State.NEEDS_YOU, reason, record.message or told or shown or record.kind)
+
+
+def _asking(evidence: Evidence, seen: Mapping[Sight, Seen]) -> Judgement | None:
+    if dialog := seen.get(Sight.DIALOG):
+        asked = evidence.told(State.NEEDS_YOU) or dialog.detail
+        return Judgement(State.NEEDS_YOU, f"the screen shows {dialog.name}", asked)
+    if (menu := seen.get(Sight.MENU)) and Sight.WORKING not in seen:
+        return Judgement(State.NEEDS_YOU, f"the screen shows {menu.name}", menu.detail)
+    return None
+
+
+def _working(own: Status, evidence: Evidence, seen: Mapping[Sight, Seen], now: float) -> Judgement:
+    until = None
+    if Sight.DIALOG in seen and (asking := _asking(evidence, seen)):
+        until = own.since + SETTLE_SECONDS  # it may be the one that has just been answered
+        if now >= until:
+            return asking
+    doing = evidence.told(State.WORKING, State.NEEDS_YOU) or own.message or None
+    return Judgement(State.WORKING, "it reports the status working", doing, until)
+
+
+def _failed(own: Status, evidence: Evidence, seen: Mapping[Sight, Seen], now: float) -> Judgement:
+    reason, heard, previous = "it reports the status error", evidence.heard, evidence.previous
+    shown = seen.get(Sight.LIMIT) or seen.get(Sight.ERROR)
+    why = own.message or evidence.told(*_STOPPED) or (shown.detail if shown else None)
+    if Sight.LIMIT in seen or (heard and heard.state is State.LIMITED):
+        return Judgement(State.LIMITED, f"{reason}, for a usage limit", why)
+    if why is None and previous and previous.state in _STOPPED:  # it has scrolled out of view
+        return Judgement(previous.state, reason, previous.activity)
+    if why is None and now < own.since + SETTLE_SECONDS:
+        return _for_now(f"{reason}, and has yet to say why", own, evidence, now)
+    return Judgement(State.FAILED, reason, why)
+
+
+def _resting(own: Status, evidence: Evidence, seen: Mapping[Sight, Seen], now: float) -> Judgement:
+    reason, settled = f"it reports the status {own.state}", own.since + SETTLE_SECONDS
+    if (working := seen.get(Sight.WORKING)) and now >= settled:
+        return Judgement(State.WORKING, f"{reason}, but the screen shows {working.name}")
+    if evidence.may_have_prompt and own.state == "idle" and now < settled:
+        return Judgement(State.STARTING, f"{reason}, but a first prompt may follow", None, settled)
     if ready := seen.get(Sight.READY):
-        until = settled if Sight.WORKING in seen else None
+        until = settled if working else None
         return Judgement(State.IDLE, f"{reason}, and the screen shows {ready.name}", None, until)
     if now < settled:
-        state = State.WORKING if own.state == "done" else State.STARTING
-        state = State.UNKNOWN if now > evidence.opened_at + START_SECONDS else state
-        return Judgement(state, f"{reason}, and its input box has yet to appear", None, settled)
+        return _for_now(f"{reason}, and its input box has yet to appear", own, evidence, now)
     return Judgement(State.UNKNOWN, f"{reason}, but its input box is not on screen")
 
 
-def _by_hooks_and_screen(evidence: Evidence, seen: dict[Sight, Rule], now: float) -> Judgement:
-    heard = evidence.heard
+def _for_now(reason: str, own: Status, evidence: Evidence, now: float) -> Judgement:
+    previous, until = evidence.previous, own.since + SETTLE_SECONDS
+    if previous and previous.state is not State.IDLE:
+        return Judgement(previous.state, reason, previous.activity, until)
+    fresh = previous is None and now < evidence.opened_at + START_SECONDS
+    return Judgement(State.STARTING if fresh else State.UNKNOWN, reason, None, until)
+
+
+def _by_hooks_and_screen(evidence: Evidence, seen: Mapping[Sight, Seen], now: float) -> Judgement:
+    heard, previous = evidence.heard, evidence.previous
     said = f"its last hook event was {heard.event}" if heard else "it has sent no signal"
     if heard and heard.state is not State.IDLE and now < heard.time + SETTLE_SECONDS:
         return Judgement(heard.state, said, heard.activity, heard.time + SETTLE_SECONDS)
     if working := seen.get(Sight.WORKING):
-        doing = heard.activity if heard and heard.state is State.WORKING else None
+        doing = evidence.told(State.WORKING, State.NEEDS_YOU)
         return Judgement(State.WORKING, f"the screen shows {working.name}", doing)
-    if heard and heard.state in (State.FAILED, State.LIMITED):
+    if heard and heard.state in _STOPPED:
         return Judgement(heard.state, said, heard.activity)
     started = evidence.opened_at + START_SECONDS
-    unsure = State.STARTING if heard is None and now < started else State.UNKNOWN
+    has_run = heard or (previous and previous.state in (State.IDLE, State.WORKING, State.UNKNOWN))
+    unsure = State.UNKNOWN if has_run or now >= started else State.STARTING
+    until = started if unsure is State.STARTING else None
     if (ready := seen.get(Sight.READY)) is None:
-        until = started if unsure is State.STARTING else None
         return Judgement(unsure, f"{said}, and the screen is not recognised", None, until)
     still = evidence.screen_changed_at + SETTLE_SECONDS
     if now < still:
         return Judgement(unsure, f"{said}, and the screen is changing", None, still)
     silent = evidence.opened_at + SILENT_SECONDS
     if evidence.expects_status and heard is None and now < silent:
-        return Judgement(State.STARTING, "it has yet to report a status", None, silent)
+        return Judgement(unsure, "it has yet to report a status", None, silent)
     return Judgement(State.IDLE, f"{said}, and the screen is still and shows {ready.name}")

@@ -37,6 +37,7 @@ class Memory:
     def __init__(self, context: Context, known: dict[str, Known]) -> None:
         self.known = known
         self._context = context
+        self._reading_spools = trio.Lock()
 
     @classmethod
     async def load(cls, context: Context) -> "Memory":
@@ -48,11 +49,12 @@ class Memory:
         known = self.known.get(pane, Known())
         if (news := adapter.read_hook(event)) is None:
             return
-        told = Known(_brief(news.conversation), _brief(news.model))
+        told = Known(brief(news.conversation), brief(news.model))
         newer, older = (told, known) if time >= known.time else (known, told)
         heard = known.heard
-        if news.state and (heard is None or time >= heard.time):
-            heard = Heard(news.event, news.state, time, _brief(news.activity))
+        # Not `>=`: a hook that gave up waiting spools a barer copy of what was already heard.
+        if news.state and (heard is None or time > heard.time):
+            heard = Heard(news.event, news.state, time, brief(news.activity))
         self.known[pane] = Known(
             conversation=newer.conversation or older.conversation,
             model=newer.model or older.model,
@@ -65,19 +67,24 @@ class Memory:
         """Take in the events that were spooled while the engine was away, if there are any."""
         spool = self._context.folder() / pane / SPOOL
         taken = spool.with_suffix(".taken")
-        if not taken.exists():
-            if not spool.exists():
-                return False
-            spool.rename(taken)
-        for line in (await trio.Path(taken).read_bytes()).splitlines():
+        found = False
+        async with self._reading_spools:
+            while taken.exists() or spool.exists():
+                if not taken.exists():  # or else a crash interrupted the last reading
+                    spool.rename(taken)
+                self._hear_spooled(pane, adapter, taken.read_bytes())
+                await self.save(pane)
+                taken.unlink(missing_ok=True)
+                found = True
+        return found
+
+    def _hear_spooled(self, pane: str, adapter: Adapter, lines: bytes) -> None:
+        for line in lines.splitlines():
             try:
                 entry = json.loads(line)
                 self.hear(pane, adapter, dict(entry["event"]), float(entry["time"]))
             except (ValueError, TypeError, KeyError):
                 log.warning("skipped a damaged hook event of %s", pane)
-        await self.save(pane)
-        taken.unlink(missing_ok=True)
-        return True
 
     async def save(self, pane: str) -> None:
         def write(db: Any) -> None:
@@ -93,5 +100,6 @@ class Memory:
         await self._context.store.execute("DELETE FROM agents WHERE pane = ?", pane)
 
 
-def _brief(text: object) -> str | None:
+def brief(text: object) -> str | None:
+    """One line for a card."""
     return " ".join(text.split())[:LONGEST_FIELD] or None if isinstance(text, str) else None

@@ -8,7 +8,8 @@ import attrs
 
 from wherry.api import UNGOVERNED, Access, BadInput, Call, Nothing, Verdict, operation, table
 from wherry_plugins.agents.finding import Finder
-from wherry_plugins.agents.judge import Heard, sights
+from wherry_plugins.agents.judge import Heard
+from wherry_plugins.agents.screens import sights
 from wherry_plugins.agents.service import Agents
 from wherry_plugins.panes.api import OnePane, Panes, State, the_pane
 from wherry_plugins.terminals.api import Status
@@ -106,7 +107,7 @@ async def explain(call: Call, request: OnePane) -> Explanation:
         title=evidence.title,
         status=tuple(evidence.status),
         hook=evidence.heard,
-        screen={sight.value: rule.name for sight, rule in seen.items()},
+        screen={sight.value: each.name for sight, each in seen.items()},
     )
 
 

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from wherry.api import Call, Context, Nothing, Plugin, PluginChanged, SettingsChanged, hookimpl
 from wherry_plugins.agents.adapter import wherry_agent_adapter
 from wherry_plugins.agents.finding import PATHS
+from wherry_plugins.agents.launching import AgentLauncher, write_hook
 from wherry_plugins.agents.memory import MIGRATIONS, Memory
 from wherry_plugins.agents.operations import OPERATIONS, list_agents
-from wherry_plugins.agents.service import RULES, Agents
+from wherry_plugins.agents.screens import RULES
+from wherry_plugins.agents.service import Agents
 from wherry_plugins.doctor.api import Check, Finding, Health
 from wherry_plugins.panes.api import Card, Launcher, PaneChanged, PaneClosed, Panes
 from wherry_plugins.terminals.api import Terminals
@@ -30,7 +32,7 @@ def wherry_plugin() -> Plugin:
 
 @hookimpl
 def wherry_pane_launcher(context: Context) -> Launcher:
-    return context.get(Agents)
+    return AgentLauncher(context, context.get(Agents))
 
 
 @hookimpl
@@ -54,7 +56,7 @@ def wherry_doctor_check(context: Context) -> Check:
 
 async def _start(context: Context) -> None:
     agents = Agents(context, await Memory.load(context))
-    agents.write_hook()
+    write_hook(context)
     context.provide(Agents, agents)
     await _review(context)
 

@@ -1,5 +1,6 @@
 """The test kit's public names. Its fixtures are in `wherry_plugins.testkit.fixtures`."""
 
+from wherry_plugins.testkit.agent_pane import AgentPane
 from wherry_plugins.testkit.clis.base import AgentCli
 from wherry_plugins.testkit.clis.claude import Claude
 from wherry_plugins.testkit.clis.codex import Codex
@@ -27,6 +28,7 @@ from wherry_plugins.testkit.waiting import eventually
 
 __all__ = [
     "AgentCli",
+    "AgentPane",
     "Ask",
     "CallTool",
     "Cell",

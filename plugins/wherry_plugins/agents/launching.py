@@ -1,0 +1,78 @@
+"""Starts agents for `pane open`."""
+
+import os
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from wherry.api import BadInput, Call, Context, make_private, write_private
+from wherry_plugins.agents.adapter import Launch
+from wherry_plugins.agents.finding import PATHS, Finder
+from wherry_plugins.agents.memory import Known
+from wherry_plugins.agents.service import Agents
+from wherry_plugins.panes.api import AgentOptions, Command, Pane, Starter
+
+
+def _hook(context: Context) -> Path:
+    return context.folder() / "hook"
+
+
+def write_hook(context: Context) -> None:
+    """A script, so that running agents follow an upgrade and never see an error from it."""
+    hook = _hook(context)
+    python = [sys.executable, "-E", "-P", "-m", "wherry_plugins.agents.hook"]
+    command = shlex.join([*python, context.folders.run.path, str(context.folder())])
+    script = os.fsencode(f"#!/bin/sh\n{command} >/dev/null 2>&1\nexit 0\n")
+    if not hook.exists() or hook.read_bytes() != script:
+        write_private(hook, script)
+    hook.chmod(0o700)
+
+
+class AgentLauncher:
+    def __init__(self, context: Context, agents: Agents) -> None:
+        self._context = context
+        self._agents = agents
+        self._memory = agents.memory
+        self._adapters = agents.adapters()
+
+    def identity_variables(self) -> Sequence[str]:
+        return [name for each in self._adapters.values() for name in each.identity_variables]
+
+    async def plan(self, call: Call, options: AgentOptions, env: Mapping[str, str]) -> Starter:
+        if (adapter := self._adapters.get(options.name)) is None:
+            known = ", ".join(self._adapters) or "none"
+            raise BadInput(f"there is no agent {options.name}. wherry knows: {known}.")
+        found = await Finder(self._context.settings, env).find(adapter)
+        if (program := found.program) is None:
+            raise BadInput(
+                f"cannot find {adapter.title} ({adapter.program}). Install it with"
+                f" `{adapter.install}`, or set {PATHS.key}.{adapter.name}. wherry looked in:\n  "
+                + "\n  ".join(found.looked)
+            )
+
+        async def start(pane: Pane, env: Mapping[str, str]) -> Command:
+            path = os.pathsep.join(filter(None, [env.get("PATH"), *found.more_path]))
+            env = {**env, "PATH": path}
+            folder = self._context.folder() / pane.id
+            self._memory.known[pane.id] = Known()  # so that the folder goes even if setup fails
+            make_private(folder)
+            launch = Launch(
+                pane=pane,
+                program=program,
+                env=env,
+                model=options.model,
+                arguments=options.arguments,
+                hook=_hook(self._context),
+                folder=folder,
+                notices=call.notices,
+            )
+            setup = await adapter.setup(launch)
+            model = setup.model or options.model
+            self._memory.known[pane.id] = Known(setup.conversation, model, setup.account)
+            await self._memory.save(pane.id)
+            if not all(word.startswith("-") for word in options.arguments):
+                self._agents.may_have_prompt.add(pane.id)
+            return Command([str(program), *setup.arguments], {**env, **setup.env})
+
+        return start

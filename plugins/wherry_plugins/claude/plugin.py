@@ -1,0 +1,116 @@
+"""Starts Claude Code with wherry's hooks, and reads their events."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import trio
+
+from wherry.api import Context, Plugin, hookimpl
+from wherry_plugins.agents.api import Adapter, Launch, News, Setup, State, read_event, text_at
+from wherry_plugins.claude.account import account
+from wherry_plugins.claude.screens import RULES
+
+# Each event costs a Python start. Its status records already tell of prompts and interrupts.
+EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "Stop",
+    "StopFailure",
+    "PostModelSwitch",
+)
+
+# Not CLAUDE_*: most of those are the user's own settings.
+IDENTITY_VARIABLES = (
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_*",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_EXECPATH",
+    "CLAUDE_CODE_MESSAGING_*",
+    "CLAUDE_CODE_PERSONS_*",
+    "CLAUDE_CODE_SESSION_ATTENDED",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_CODE_STARTER_*",
+    "CLAUDE_EFFORT",
+    "CLAUDE_ENV_FILE",
+    "CLAUDE_PID",
+    "CLAUDE_PROJECT_DIR",
+)
+
+# One press of ← would move the conversation to a daemon that all panes share. It would run with
+# the first pane's environment, and end when that pane does.
+_NO_DAEMON = "CLAUDE_CODE_DISABLE_AGENT_VIEW"
+
+
+@hookimpl
+def wherry_plugin() -> Plugin:
+    return Plugin(summary="Runs Claude Code.")
+
+
+@hookimpl
+def wherry_agent_adapter(context: Context) -> Adapter:
+    return ADAPTER
+
+
+async def _setup(launch: Launch) -> Setup:
+    hooks = await trio.to_thread.run_sync(_write_hooks, launch)
+    model = ["--model", launch.model] if launch.model else []
+    return Setup(
+        arguments=[*hooks, *model, *launch.arguments],
+        env={_NO_DAEMON: launch.env.get(_NO_DAEMON, "1")},
+        model=next(reversed(launch.values("--model")), None),
+        account=await trio.to_thread.run_sync(account, launch),
+    )
+
+
+def _write_hooks(launch: Launch) -> list[str]:
+    """The arguments that add wherry's hooks to the user's own."""
+    handler = {"type": "command", "command": shlex.quote(str(launch.hook))}
+    plugin = launch.folder / "plugin"
+    hooks, manifest = plugin / "hooks/hooks.json", plugin / ".claude-plugin/plugin.json"
+    hooks.parent.mkdir(parents=True, exist_ok=True)
+    hooks.write_text(json.dumps({"hooks": {event: [{"hooks": [handler]}] for event in EVENTS}}))
+    if not launch.values("--settings"):
+        return ["--settings", str(hooks)]
+    # Only the last --settings counts. A merged copy of the person's would store its secrets and
+    # move the folder that its rules are relative to, so the same file goes in as a plugin.
+    manifest.parent.mkdir(exist_ok=True)
+    manifest.write_text(json.dumps({"name": "wherry"}))
+    return ["--plugin-dir", str(plugin)]
+
+
+def _read_hook(event: Mapping[str, Any]) -> News:
+    news = read_event(event)
+    if event.get("agent_id"):
+        return news
+    if news.event == "PostModelSwitch":
+        return attrs.evolve(news, model=text_at(event, "to_model"))
+    if news.event == "StopFailure":
+        code = text_at(event, "error")
+        state = State.LIMITED if code == "rate_limit" else State.FAILED
+        why = text_at(event, "last_assistant_message") or code
+        return attrs.evolve(news, state=state, activity=why)
+    return news
+
+
+ADAPTER = Adapter(
+    name="claude",
+    title="Claude Code",
+    program="claude",
+    install="npm install -g @anthropic-ai/claude-code",
+    places=(
+        "~/.local/bin/claude",
+        "~/.claude/local/claude",
+        "/opt/homebrew/bin/claude",
+        "/usr/local/bin/claude",
+    ),
+    identity_variables=IDENTITY_VARIABLES,
+    reports_status=True,
+    rules=RULES,
+    setup=_setup,
+    read_hook=_read_hook,
+)

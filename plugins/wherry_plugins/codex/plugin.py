@@ -1,0 +1,102 @@
+"""Starts Codex with wherry's hooks, and reads their events."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import attrs
+import trio
+
+from wherry.api import Context, Failed, Plugin, hookimpl
+from wherry_plugins.agents.api import (
+    Adapter,
+    Launch,
+    News,
+    Setup,
+    State,
+    describe_tool,
+    read_event,
+    text_at,
+)
+from wherry_plugins.codex.account import account
+from wherry_plugins.codex.hooks import hook_arguments
+from wherry_plugins.codex.screens import RULES, read_model
+
+# Not CODEX_*: CODEX_HOME and CODEX_API_KEY, among others, are the user's own.
+IDENTITY_VARIABLES = (
+    "CODEX_APPLY_PATCH_PRESERVE_LINE_ENDINGS",
+    "CODEX_CI",
+    "CODEX_MANAGED_BY_*",
+    "CODEX_MANAGED_PACKAGE_ROOT",
+    "CODEX_PERMISSION_PROFILE",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "CODEX_TOOL_CALL_ID",
+    "CODEX_VERSION",
+)
+
+_ID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.*)", re.MULTILINE)
+
+
+@hookimpl
+def wherry_plugin() -> Plugin:
+    return Plugin(summary="Runs Codex.")
+
+
+@hookimpl
+def wherry_agent_adapter(context: Context) -> Adapter:
+    return Adapter(
+        name="codex",
+        title="Codex",
+        program="codex",
+        install="npm install -g @openai/codex",
+        places=("~/.local/bin/codex", "/opt/homebrew/bin/codex", "/usr/local/bin/codex"),
+        identity_variables=IDENTITY_VARIABLES,
+        reports_status=True,
+        rules=RULES,
+        setup=partial(_setup, context),
+        read_hook=read_hook,
+        read_model=read_model,
+    )
+
+
+async def _setup(context: Context, launch: Launch) -> Setup:
+    try:
+        arguments = await hook_arguments(launch, context.folder())
+    except Failed as error:
+        arguments = []
+        launch.notices.append(
+            f"Codex starts without wherry's hooks: {error}. Its state is still shown, but not its"
+            " activity or conversation."
+        )
+    # The shared daemon would run this pane's commands with the first pane's environment.
+    # Codex refuses an option that is given twice.
+    if "--no-daemon" not in launch.arguments:
+        arguments.append("--no-daemon")
+    own_model = next(iter(launch.values("-m", "--model")), None)
+    if launch.model and not own_model:
+        arguments += ["--model", launch.model]
+    resumed = (name for verb, name in pairwise(launch.arguments) if verb == "resume")
+    return Setup(
+        arguments=[*arguments, *launch.arguments],
+        conversation=next(filter(_ID.fullmatch, resumed), None),
+        model=own_model,
+        account=await trio.to_thread.run_sync(account, launch),
+    )
+
+
+def read_hook(event: Mapping[str, Any]) -> News:
+    news, tool = read_event(event), text_at(event, "tool_name") or ""
+    if tool == "apply_patch":
+        files = _PATCHED_FILE.findall(text_at(event, "tool_input", "command") or "")
+        return attrs.evolve(news, activity=describe_tool(event, "Edit", ", ".join(files)))
+    if tool.startswith("request_user_input"):
+        first = (text_at(event, "tool_input", "questions", 0, key) for key in ("title", "question"))
+        asked = describe_tool(event, "Question", next(filter(None, first), None))
+        return attrs.evolve(news, state=State.NEEDS_YOU, activity=asked)
+    return news
