@@ -1,11 +1,34 @@
 """What a pane's terminal alone says about it. An agent's adapter knows more."""
 
+import os
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
 from wherry_plugins.panes.records import Card, Kind, Pane, State
+from wherry_plugins.projects.api import checkout_at
 from wherry_plugins.terminals.api import Terminal
+
+
+class Branches:
+    """Reads HEAD itself: this runs for every card, and must start no program."""
+
+    def __init__(self) -> None:
+        self._heads: dict[Path, Path] = {}
+
+    def of(self, checkout: Path) -> str | None:
+        try:
+            if checkout not in self._heads and (found := checkout_at(checkout)):
+                self._heads[checkout] = found.git_dir / "HEAD"
+            head = os.fsdecode(self._heads[checkout].read_bytes())
+        except (OSError, KeyError):
+            self.forget(checkout)
+            return None
+        return head.strip().partition("ref: refs/heads/")[2] or None
+
+    def forget(self, checkout: Path) -> None:
+        self._heads.pop(checkout, None)
 
 
 def plain_card(pane: Pane, terminal: Terminal | None, *, opening: bool) -> Card:

@@ -4,13 +4,12 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import attrs
 import trio
 
 from wherry.api import BadInput, Call, Context, decode, encode
-from wherry_plugins.panes.cards import plain_card
+from wherry_plugins.panes.cards import Branches, plain_card
 from wherry_plugins.panes.hooks import wherry_pane_card
 from wherry_plugins.panes.records import (
     Card,
@@ -20,7 +19,6 @@ from wherry_plugins.panes.records import (
     PaneChanged,
     PaneClosed,
 )
-from wherry_plugins.projects.api import checkout_at
 from wherry_plugins.terminals.api import Terminals
 from wherry_plugins.worktrees.api import Worktrees
 
@@ -38,6 +36,7 @@ class Panes:
         self._context = context
         self._panes = {pane.id: pane for pane in stored}
         self._cards: dict[str, Card] = {}
+        self._branches = Branches()
         self._closing: set[str] = set()
 
     @classmethod
@@ -64,7 +63,9 @@ class Panes:
         """Work the card out again, and tell everyone if it has changed."""
         terminal = self._context.get(Terminals).get(pane.id)
         card = plain_card(pane, terminal, opening=pane.id in self.opening)
-        card = attrs.evolve(card, branch=_branch(pane.checkout) if pane.checkout else None)
+        card = attrs.evolve(
+            card, branch=self._branches.of(pane.checkout) if pane.checkout else None
+        )
         for fill in self._context.extensions(wherry_pane_card):
             card = fill(card)
         before = self._cards.get(pane.id)
@@ -108,6 +109,7 @@ class Panes:
             self._closing.remove(pane.id)
         self._panes.pop(pane.id, None)
         self._cards.pop(pane.id, None)
+        self._branches.forget(pane.checkout or pane.dir)
         context.bus.publish(PaneClosed(pane.id))
         if released is None or released.removed:
             return Closed(pane.id, pane.name, released is not None, None, tuple(survivors))
@@ -120,13 +122,3 @@ _UPDATE = "UPDATE panes SET record = ? WHERE number = ?"
 
 def _row(pane: Pane) -> tuple[str, int]:
     return json.dumps(encode(pane)), int(pane.id[1:])
-
-
-def _branch(checkout: Path) -> str | None:
-    """Read from HEAD itself: this runs for every card, and must start no program."""
-    try:
-        found = checkout_at(checkout)
-        head = (found.git_dir / "HEAD").read_text(errors="replace") if found else ""
-    except (OSError, BadInput):
-        return None
-    return head.strip().partition("ref: refs/heads/")[2] or None

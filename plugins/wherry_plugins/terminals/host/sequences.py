@@ -12,7 +12,7 @@ _HALF_CHARACTER = re.compile(rb"(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4
 
 # What a viewer's terminal must not see: it would answer a second time, or keep the change.
 _FOR_THE_HOST = re.compile(
-    rb"""\x1b(?:
+    rb"""\x1b (?! \[[0-9;]*+[mA-M] ) (?:                # most output is these: fail fast
         \[(?:
             [\d;]*+ (?: [cnx] | \$[pw] | \*y )          # attributes, status, position, modes
           | (?!2[23]) [\d;]*+ t                         # the window, except its title stack

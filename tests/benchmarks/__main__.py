@@ -1,0 +1,57 @@
+"""Runs each row in turn with its peer, and prints the medians as a Markdown table."""
+
+import argparse
+import functools
+import statistics
+
+from . import commands, streams, terminals
+from .contenders import Tmux, Wherry
+
+
+def beside_tmux(row, stream=None, **options):
+    def one_round():
+        figures = []
+        for kind in (Wherry, Tmux):
+            with kind() as contender:
+                figures.append(row(contender, *([stream()] if stream else []), **options))
+        return figures
+
+    return one_round
+
+
+plain, coloured = functools.cache(streams.plain), functools.cache(streams.coloured)
+claude = functools.cache(lambda: streams.recorded("claude"))
+codex = functools.cache(lambda: streams.recorded("codex"))
+
+ROWS = {
+    "50 MB, plain": beside_tmux(terminals.flood, plain),
+    "50 MB, coloured": beside_tmux(terminals.flood, coloured),
+    "50 MB, Claude Code's redraws": beside_tmux(terminals.flood, claude),
+    "50 MB, Codex's redraws": beside_tmux(terminals.flood, codex),
+    "50 MB, coloured, attached": beside_tmux(terminals.flood, coloured, attached=True),
+    "16 panes flood, 5 MB each": beside_tmux(terminals.flood, coloured, panes=16, megabytes=5),
+    "Key echo while 15 flood": beside_tmux(terminals.echo, coloured),
+    "49 hidden spinners": beside_tmux(terminals.spinners),
+    "50 idle shells": beside_tmux(terminals.idle),
+    "A full history": beside_tmux(terminals.history, coloured),
+    "One CLI call, 5 panes": lambda: commands.cli_call(5),
+    "One CLI call, 100 panes": lambda: commands.cli_call(100),
+    "Cold start to a shell": commands.cold_start,
+}
+
+parser = argparse.ArgumentParser(prog="tox -e bench --", description=__doc__)
+parser.add_argument("words", nargs="*", help="run only the rows whose names have one of these")
+parser.add_argument("--rounds", type=int, default=5)
+options = parser.parse_args()
+
+print("| Work | Figure | wherry | Peer | Peer / wherry |\n|---|---|--:|--:|--:|")
+for name, one_round in ROWS.items():
+    if options.words and not any(word.lower() in name.lower() for word in options.words):
+        continue
+    ours, theirs = zip(*(one_round() for _ in range(options.rounds)), strict=True)
+    for figure in ours[0]:
+        own = statistics.median(each[figure] for each in ours)
+        peer = statistics.median(each[figure] for each in theirs) if theirs[0] else None
+        ratio = f"{peer / own:.2f}" if peer and own else "-"
+        shown = "-" if peer is None else f"{peer:.3g}"
+        print(f"| {name} | {figure} | {own:.3g} | {shown} | {ratio} |", flush=True)
