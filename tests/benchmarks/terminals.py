@@ -66,8 +66,11 @@ def history(contender, stream, panes=16):
     for writer in contender.flooders(panes, stream, 2 * len(stream) / 1e6):
         writer.sendall(b".")
         writer.recv(1)
-    time.sleep(2 * SETTLE_SECONDS)
-    return {"MB a pane": (contender.megabytes() - before) / panes}
+    figures = {}
+    for name, seconds in (("MB a pane, after 5 s", 5), ("MB a pane, after 25 s", 20)):
+        time.sleep(seconds)
+        figures[name] = (contender.megabytes() - before) / panes
+    return figures
 
 
 def _load(contender, seconds):

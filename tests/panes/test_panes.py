@@ -188,3 +188,10 @@ def test_a_hidden_pane_that_trickles_and_then_floods_loses_nothing(engine, proje
     eventually(lambda: "end" in engine.read(pane), "the end")
     wanted = [".........", *map(str, range(1, lines + 1)), "end"][-5000:]
     assert engine.read(pane, "--lines", "5000").split() == wanted
+
+
+def test_what_an_agent_sets_for_its_own_tools_is_not_inherited(engine, project):
+    own = {"PAGER": "cat", "GIT_EDITOR": "vim"}
+    assert own.items() <= environment(engine, env=own)[1].items()
+    env = environment(engine, env=own | {"CODEX_THREAD_ID": "1"})[1]
+    assert ("PAGER" in env, "CODEX_THREAD_ID" in env, env["GIT_EDITOR"]) == (False, False, "vim")

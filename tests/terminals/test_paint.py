@@ -133,3 +133,30 @@ def test_history_holds_at_least_what_the_setting_says(cols):
 def test_the_last_lines_join_wrapped_rows(screen):
     screen.feed(b"old\r\n" + b"w" * 100 + b"\r\nnew\r\n")
     assert screen.lines(2) == "w" * 100 + "\nnew"
+
+
+def test_a_screen_wakes_from_sleep_just_as_it_was():
+    replies = []
+    listener = Deaf()
+    listener.on_reply = replies.append
+    slept, awake = (GhosttyScreen(COLS, ROWS, 3000, listener) for _ in range(2))
+    lines = b"".join(b"\x1b[3%dm%d\r\n" % (number % 8, number) for number in range(20_000))
+    seen = []
+    for screen in (slept, awake):
+        screen.feed(lines + b"\x1b]2;title\x07\x1b[?1049h\x1b[?1002h\x1b[>1u\x1b[5 q\x1b[2;4rhi")
+    slept.sleep()
+    for screen in (slept, awake):
+        screen.set_colours((1, 1, 1), (2, 2, 2))
+        facts = screen.title(), screen.text()
+        assert (screen is slept) == bool(screen._asleep)
+        picture = (
+            screen.paint_primary(COLS, ROWS, history=True),
+            screen.paint(COLS, ROWS),
+            screen.modes(),
+        )
+        screen.feed(b"\x1b]11;?\x07\x1b[0 q\x1b[r\x1b[?1049l" + lines)
+        seen.append((facts, picture, screen.modes(), screen.lines(3000)))
+        assert len(screen.lines(99_999).split()) < 10_000
+        screen.close()
+    assert seen[0] == seen[1]
+    assert replies == [b"\x1b]11;rgb:0202/0202/0202\x07"] * 2

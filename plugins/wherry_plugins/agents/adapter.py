@@ -74,7 +74,8 @@ class Adapter:
     places: Sequence[str] = ()
     """Where its installer puts it, for when it is on no PATH. `~` is the user's home."""
     identity_variables: Sequence[str] = ()
-    """Patterns for the variables that it sets in its children."""
+    """Patterns for the variables that it sets in its children. `NAME=value` is for a common one,
+    such as `PAGER=cat`, which is dropped only with that value."""
     reports_status: bool = False
     """It sends OSC 7501, so until it does it is not ready."""
     rules: Sequence[Rule] = ()

@@ -39,6 +39,7 @@ IDENTITY_VARIABLES = (
     "CLAUDE_ENV_FILE",
     "CLAUDE_PID",
     "CLAUDE_PROJECT_DIR",
+    "GIT_EDITOR=true",
 )
 
 # One press of ← would move the conversation to a daemon that all panes share. It would run with
@@ -105,8 +106,6 @@ ADAPTER = Adapter(
     places=(
         "~/.local/bin/claude",
         "~/.claude/local/claude",
-        "/opt/homebrew/bin/claude",
-        "/usr/local/bin/claude",
     ),
     identity_variables=IDENTITY_VARIABLES,
     reports_status=True,

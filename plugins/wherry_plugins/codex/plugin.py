@@ -37,6 +37,7 @@ IDENTITY_VARIABLES = (
     "CODEX_THREAD_ID",
     "CODEX_TOOL_CALL_ID",
     "CODEX_VERSION",
+    *("NO_COLOR=1", "COLORTERM=", "PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat"),
 )
 
 _ID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
@@ -55,7 +56,7 @@ def wherry_agent_adapter(context: Context) -> Adapter:
         title="Codex",
         program="codex",
         install="npm install -g @openai/codex",
-        places=("~/.local/bin/codex", "/opt/homebrew/bin/codex", "/usr/local/bin/codex"),
+        places=("~/.local/bin/codex",),
         identity_variables=IDENTITY_VARIABLES,
         reports_status=True,
         rules=RULES,

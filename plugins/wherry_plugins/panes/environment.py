@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sysconfig
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -53,11 +53,16 @@ def user_shell(env: Mapping[str, str]) -> str:
 
 
 def inherited(env: Mapping[str, str], identity_variables: Sequence[str]) -> dict[str, str]:
+    def among(text: str, patterns: Iterable[str]) -> bool:
+        return any(fnmatchcase(text, pattern) for pattern in patterns)
+
     dropped = (*_CALLERS_TERMINAL, *_CALLERS_REPOSITORY, *identity_variables)
+    from_agent = any(among(name, identity_variables) for name in env)
+    for_its_tools = [each for each in identity_variables if "=" in each and from_agent]
     kept = {
         name: value
         for name, value in env.items()
-        if not any(fnmatchcase(name, pattern) for pattern in dropped)
+        if not (among(name, dropped) or f"{name}={value}" in for_its_tools)
     }
     if home := chosen_home():
         kept["WHERRY_HOME"] = home  # the caller's may be relative to another folder

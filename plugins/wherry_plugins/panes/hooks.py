@@ -31,7 +31,10 @@ class Launcher(Protocol):
     """Knows how to start agents."""
 
     def identity_variables(self) -> Sequence[str]:
-        """Patterns for the variables that agents set in their children. No pane inherits them."""
+        """Patterns for the variables that agents set in their children. No pane inherits them.
+
+        With `NAME=value`, it is dropped only with that value, and only from an agent's child.
+        """
 
     async def plan(self, call: Call, options: AgentOptions, env: Mapping[str, str]) -> Starter:
         """Find the agent, or raise. Nothing has been made for the pane yet."""

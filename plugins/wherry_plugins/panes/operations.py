@@ -32,8 +32,8 @@ from wherry_plugins.terminals.api import VIEWER, Terminals
 ALLOW, ASK = Verdict.ALLOW, Verdict.ASK
 LOOKING = Access.always(ALLOW)
 
-ENTER_DELAY = 0.05
-"""Agent CLIs take an Enter that comes with a burst of text for part of a paste."""
+ENTER_DELAY = 0.25
+"""Agent CLIs take an Enter soon after a burst of text for part of a paste: Codex, for 0.15 s."""
 
 
 @attrs.frozen

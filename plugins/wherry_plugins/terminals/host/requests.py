@@ -77,7 +77,7 @@ class Requests:
 
     def read(self, reply: Reply, name: str, lines: int | None) -> None:
         terminal = self._terminal(name)
-        terminal.pump(1)  # a batched terminal may have a little waiting
+        terminal.pump()  # a batched terminal may have a little waiting
         terminal.touch()
         reply(terminal.screen.text() if lines is None else terminal.screen.lines(lines))
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 TURN_BYTES = 1 << 16
 """Read between two looks at the keyboard: about half a millisecond of work."""
 TYPING_TURN_BYTES = 1
-"""One read, which a PTY keeps to 4 KB."""
+"""That is, one read."""
 TYPING_SECONDS = 0.5
 BATCH_SECONDS = 0.05
 """A hidden terminal that trickles, like a spinner, is read this often, and not at every write."""
@@ -63,9 +63,9 @@ class Scheduler:
             budget = TYPING_TURN_BYTES
             for terminal in [each for each in ready if now - each.pace.typed < TYPING_SECONDS]:
                 ready.remove(terminal)
-                terminal.pump(budget)
+                terminal.pump()
         for terminal in ready:
-            size = terminal.pump(budget)
+            size = terminal.pump()
             self._account(terminal, size, now)
             if (budget := budget - size) <= 0:
                 break
@@ -86,7 +86,7 @@ class Scheduler:
 
     def _read_parked(self) -> None:
         for terminal in list(self._parked):
-            size = terminal.pump(TRICKLE_BYTES)
+            size = terminal.pump()
             if size >= TRICKLE_BYTES:
                 self.expect_answer(terminal)
             elif not size:

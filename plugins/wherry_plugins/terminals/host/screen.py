@@ -51,4 +51,7 @@ class Screen(Protocol):
     def compress(self) -> bool:
         """Pack a little more of the history, in under a millisecond. True when it is all done."""
 
+    def sleep(self) -> None:
+        """Pack all of it tighter, until it is next needed. Each way takes up to 50 ms."""
+
     def close(self) -> None: ...

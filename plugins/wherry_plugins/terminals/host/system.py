@@ -43,5 +43,8 @@ class System(Protocol):
     def exits(self) -> Iterator[tuple[int, int]]:
         """Each child that has ended, and its exit code: minus the signal, if one ended it."""
 
+    def release_memory(self) -> None:
+        """Hand back what has been freed, if the allocator does not do that by itself."""
+
     def ask_to_end(self, process: psutil.Process) -> None:
         """Tell a process that its terminal is going, in a way that lets it tidy up."""

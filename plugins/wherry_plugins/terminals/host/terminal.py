@@ -19,6 +19,8 @@ ENTER_SECONDS = 0.02
 ROUTINE_SECONDS = 0.25
 """How often a changing title or screen is reported."""
 COMPRESS_SECONDS = 1.0
+SLEEP_SECONDS = 20.0
+"""A hidden terminal that is quiet for this long is packed whole."""
 _BUSY_BYTES = 1 << 16
 """More output than this between two tries, and packed pages would only be unpacked again."""
 
@@ -37,6 +39,7 @@ class Terminal:
         self._held = b""
         self._has_output = self._recheck = False
         self._unpacked = 0
+        self._packed_at = 0.0
         self._reported: dict[str, Any] = {}
         self.pid, fd = host.system.spawn(launch)
         self.port = Port(host.loop, fd, lambda: host.scheduler.ready.append(self))
@@ -45,22 +48,23 @@ class Terminal:
         self.screen.set_colours(*host.colours)
         self._report_timer = Timer(host.loop, self._report)
         self._compress_timer = Timer(host.loop, self._compress)
+        self._sleep_timer = Timer(host.loop, self._sleep)
 
-    def pump(self, most: int) -> int:
-        """Take about this much output, if there is any, and say how much there was."""
-        chunks, size = [], 0
-        while size < most and (chunk := self.port.read()):
-            chunks.append(chunk)
-            size += len(chunk)
-            if len(chunk) < 1024:  # the writer has paused: spare the read that would fail
-                break
-        if size:
-            self._take(b"".join(chunks))
-        elif chunk is not None and self.exit_code is not None:
+    def pump(self) -> int:
+        """Take one read of output, and say how much there was.
+
+        A PTY gives about 4 KB a read. Reading on until it is empty takes half as long again, since
+        the program and the emulator then take turns when they could run side by side.
+        """
+        data = self.port.read()
+        if data:
+            self._take(data)
+            return len(data)
+        if data is not None and self.exit_code is not None:
             self.port.close()
-        elif chunk is not None:  # it let go of the terminal, but closing would hang up on it
+        elif data is not None:  # it let go of the terminal, but closing would hang up on it
             self.port.listen(False)
-        return size
+        return 0
 
     def write(self, data: bytes) -> None:
         self._host.scheduler.expect_answer(self)
@@ -86,8 +90,8 @@ class Terminal:
 
     def exited(self, code: int) -> None:
         self.exit_code = code
-        for _ in range(64):  # bounded, since a child that it left behind may still be writing
-            if not self.pump(1 << 16):
+        for _ in range(256):  # bounded, since a child that it left behind may still be writing
+            if not self.pump():
                 break
         self._report()
         for viewer in self.viewers[::-1]:
@@ -98,8 +102,10 @@ class Terminal:
             viewer.leave("closed")
         self._report_timer.cancel()
         self._compress_timer.cancel()
+        self._sleep_timer.cancel()
         self.port.close()
         self.screen.close()
+        self._host.system.release_memory()
 
     def facts(self) -> dict[str, object]:
         return {
@@ -167,6 +173,19 @@ class Terminal:
             self._compress_timer.within(COMPRESS_SECONDS)
         elif not self.screen.compress():
             self._compress_timer.within(0.001)
+        else:
+            self._packed_at = self._host.loop.now
+            self._sleep_timer.within(SLEEP_SECONDS)
+
+    def _sleep(self) -> None:
+        quiet = self._host.loop.now - self._packed_at
+        if self.viewers or self._compress_timer.due is not None:
+            return  # the next `_compress` sets the timer again
+        if quiet < SLEEP_SECONDS or self._host.scheduler.someone_types():
+            self._sleep_timer.within(max(SLEEP_SECONDS - quiet, COMPRESS_SECONDS))
+        else:
+            self.screen.sleep()
+            self._host.system.release_memory()
 
     def _resume_input(self) -> None:
         for viewer in self.viewers:

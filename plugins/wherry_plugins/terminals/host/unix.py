@@ -16,6 +16,7 @@ from wherry_plugins.terminals.host.ghostty.screen import GhosttyScreen
 from wherry_plugins.terminals.host.screen import Listener, Screen
 from wherry_plugins.terminals.host.system import Launch
 
+_libc = ctypes.CDLL(None)
 _PR_SET_CHILD_SUBREAPER = 36
 _IUTF8 = 0x4000  # Python names it from 3.13
 
@@ -26,7 +27,7 @@ class Unix:
 
     def adopt_orphans(self) -> int:
         if sys.platform == "linux":
-            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+            _libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         readable, writable = os.pipe()
         os.set_blocking(writable, False)
         signal.set_wakeup_fd(writable, warn_on_full_buffer=False)
@@ -82,6 +83,10 @@ class Unix:
         with suppress(ChildProcessError):
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 yield ended[0], os.waitstatus_to_exitcode(ended[1])
+
+    def release_memory(self) -> None:
+        if trim := getattr(_libc, "malloc_trim", None):  # only glibc has it, or needs it
+            trim(0)
 
     def ask_to_end(self, process: psutil.Process) -> None:
         for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGCONT):

@@ -1,7 +1,6 @@
 """Calls into libghostty-vt, with its out-parameters and buffers tidied away."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 from pyghostty import ffi, lib
@@ -41,20 +40,25 @@ class Native:
         check(lib.ghostty_terminal_new(ffi.NULL, out, cols, rows), "terminal_new")
         return cls(out[0])
 
-    @contextmanager
-    def copy(self) -> Iterator["Native"]:
-        encode = lib.ghostty_snapshot_encode_alloc
-        snapshot = _allocated(lambda *out: encode(self.handle, ffi.NULL, *out))
+    @classmethod
+    def restore(cls, snapshot: bytes) -> "Native":
+        """Callbacks and other options are not part of a snapshot."""
         decoder, out = ffi.new("GhosttySnapshotDecoder*"), ffi.new("GhosttyTerminal*")
         new = lib.ghostty_snapshot_decoder_new_buf
         check(new(ffi.NULL, decoder, snapshot, len(snapshot)), "decoder_new")
         result = lib.ghostty_snapshot_decoder_decode(decoder[0], out)
         lib.ghostty_snapshot_decoder_free(decoder[0])
         check(result, "decode")
-        try:
-            yield Native(out[0])
-        finally:
-            lib.ghostty_terminal_free(out[0])
+        return cls(out[0])
+
+    def snapshot(self) -> bytes:
+        return _allocated(
+            lambda *out: lib.ghostty_snapshot_encode_alloc(self.handle, ffi.NULL, *out)
+        )
+
+    def close(self) -> None:
+        lib.ghostty_terminal_free(self.handle)
+        self.handle = ffi.NULL
 
     def feed(self, data: bytes) -> None:
         lib.ghostty_terminal_vt_write(self.handle, data, len(data))

@@ -1,16 +1,19 @@
 """One emulated terminal."""
 
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import closing, contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from wherry_plugins.terminals.host.ghostty import paint
 from wherry_plugins.terminals.host.ghostty.native import Native, ffi, lib
 from wherry_plugins.terminals.host.screen import Colour, Listener
 
 # History is limited in bytes: the library's line limit makes feeding five times slower.
-_BYTES_A_CELL = 9.3
+_BYTES_A_CELL = 9
 _BYTES_A_PAGE = 1 << 19  # it is given up a whole page at a time
+_WORTH_SLEEPING = 1000  # rows of history
 _CELL_PIXELS = (8, 16)
 _LONGEST_STATUS = 16384
 _LONGEST_UNFINISHED = 1 << 16
@@ -55,40 +58,50 @@ _CALLBACKS = {
 }
 
 
+class _Asleep(NamedTuple):
+    snapshot: bytes
+    title: str
+    text: str
+
+
 class GhosttyScreen:
     def __init__(self, cols: int, rows: int, history_lines: int, listener: Listener) -> None:
         self.cols, self.rows = cols, rows
         self.listener = listener
         self.dark = True
         self._history_lines = history_lines
-        self._history_bytes = 0
-        self._native = native = Native.create(cols, rows)
+        self._widest = cols
+        self._colours: tuple[Colour, Colour] | None = None
+        self._asleep: _Asleep | None = None
         self._self = ffi.new_handle(self)
-        native.set("USERDATA", self._self)
-        for option, callback in _CALLBACKS.items():
-            native.set(option, callback)
-        native.set("UNKNOWN_MAX_BYTES", ffi.new("size_t*", _LONGEST_STATUS))
-        native.set("CONTINUATION_MAX_BYTES", ffi.new("size_t*", _LONGEST_UNFINISHED))
-        native.set("KITTY_IMAGE_STORAGE_LIMIT", ffi.new("uint64_t*", 0))
-        # No program can ask for a hollow cursor, so it stands for the viewer's own default.
-        hollow = lib.GHOSTTY_TERMINAL_CURSOR_STYLE_BLOCK_HOLLOW
-        native.set("DEFAULT_CURSOR_STYLE", ffi.new("int*", hollow))
-        self._make_room()
+        self._native = self._set_up(Native.create(cols, rows))
+
+    @cached_property
+    def _native(self) -> Native:
+        """Any use of a sleeping screen wakes it."""
+        assert self._asleep
+        native = self._set_up(Native.restore(zlib.decompress(self._asleep.snapshot)))
+        self._asleep = None
+        return native
 
     def feed(self, data: bytes) -> None:
         lib.ghostty_terminal_vt_write(self._native.handle, data, len(data))
 
     def resize(self, cols: int, rows: int) -> None:
         self.cols, self.rows = cols, rows
-        self._make_room()
+        self._widest = max(self._widest, cols)
+        self._set_up(self._native)
         lib.ghostty_terminal_resize(self._native.handle, cols, rows, *_CELL_PIXELS)
 
     def set_colours(self, foreground: Colour, background: Colour) -> None:
         self.dark = sum(background) < sum(foreground)
-        self._native.set("COLOR_FOREGROUND", ffi.new("GhosttyColorRgb*", foreground))
-        self._native.set("COLOR_BACKGROUND", ffi.new("GhosttyColorRgb*", background))
+        self._colours = (foreground, background)
+        if not self._asleep:
+            self._set_up(self._native)
 
     def title(self) -> str:
+        if self._asleep:
+            return self._asleep.title
         out = ffi.new("GhosttyString*")
         lib.ghostty_terminal_get(self._native.handle, lib.GHOSTTY_TERMINAL_DATA_TITLE, out)
         return str(ffi.buffer(out.ptr, out.len), errors="replace") if out.len else ""
@@ -97,6 +110,8 @@ class GhosttyScreen:
         return bool(self._native.get("ACTIVE_SCREEN", "int"))
 
     def text(self) -> str:
+        if self._asleep:
+            return self._asleep.text
         return self._plain(self._native.history_rows(), unwrap=False)
 
     def lines(self, count: int) -> str:
@@ -126,21 +141,34 @@ class GhosttyScreen:
         return paint.modes(self._native)
 
     def compress(self) -> bool:
+        if self._asleep:
+            return True
         result = ffi.new("GhosttyTerminalCompressionResult*")
         step = lib.GHOSTTY_TERMINAL_COMPRESSION_MODE_INCREMENTAL
         lib.ghostty_terminal_compress(self._native.handle, step, result)
         return bool(result[0] != lib.GHOSTTY_TERMINAL_COMPRESSION_RESULT_PENDING)
 
+    def sleep(self) -> None:
+        # History beneath the alternate screen cannot be counted.
+        if self._asleep or not (
+            self.is_alternate() or self._native.history_rows() > _WORTH_SLEEPING
+        ):
+            return
+        self._asleep = _Asleep(zlib.compress(self._native.snapshot(), 1), self.title(), self.text())
+        self._native.close()
+        del self._native
+
     def close(self) -> None:
-        lib.ghostty_terminal_free(self._native.handle)
-        self._native.handle = ffi.NULL
+        if not self._asleep:
+            self._native.close()
 
     @contextmanager
     def _primary(self) -> Iterator[Native]:
         if not self.is_alternate():
             yield self._native
             return
-        with self._native.copy() as copy:  # the library reads only the screen that is on view
+        # The library reads only the screen that is on view.
+        with closing(Native.restore(self._native.snapshot())) as copy:
             copy.feed(b"\x18\x1b[?1049l")
             yield copy
 
@@ -149,10 +177,21 @@ class GhosttyScreen:
         data = self._native.format(first, last, styled=False, unwrap=unwrap)
         return data.decode(errors="replace")
 
-    def _make_room(self) -> None:
-        # Never less than before: narrowing makes more rows out of the same text.
-        cells = (self._history_lines + self.rows) * (self.cols + 1)
-        wanted = int(cells * _BYTES_A_CELL) + _BYTES_A_PAGE
-        if wanted > self._history_bytes:
-            self._history_bytes = wanted
-            self._native.set("SCROLLBACK_MAX_BYTES", ffi.new("size_t*", wanted))
+    def _set_up(self, native: Native) -> Native:
+        native.set("USERDATA", self._self)
+        for option, callback in _CALLBACKS.items():
+            native.set(option, callback)
+        for option, colour in zip(("FOREGROUND", "BACKGROUND"), self._colours or (), strict=False):
+            native.set(f"COLOR_{option}", ffi.new("GhosttyColorRgb*", colour))
+        native.set("UNKNOWN_MAX_BYTES", ffi.new("size_t*", _LONGEST_STATUS))
+        native.set("CONTINUATION_MAX_BYTES", ffi.new("size_t*", _LONGEST_UNFINISHED))
+        native.set("KITTY_IMAGE_STORAGE_LIMIT", ffi.new("uint64_t*", 0))
+        # No program can ask for a hollow cursor, so it stands for the viewer's own default.
+        hollow = lib.GHOSTTY_TERMINAL_CURSOR_STYLE_BLOCK_HOLLOW
+        native.set("DEFAULT_CURSOR_STYLE", ffi.new("int*", hollow))
+        # By the widest that it has been, since narrowing makes more rows out of the same text.
+        cells = (self._history_lines + self.rows) * (self._widest + 1)
+        native.set(
+            "SCROLLBACK_MAX_BYTES", ffi.new("size_t*", cells * _BYTES_A_CELL + _BYTES_A_PAGE)
+        )
+        return native
