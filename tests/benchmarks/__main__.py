@@ -39,6 +39,8 @@ ROWS = {
     "Cold start to a shell": commands.cold_start,
 }
 
+STEADY = ("50 idle shells", "A full history")  # slow, and the same every time
+
 parser = argparse.ArgumentParser(prog="tox -e bench --", description=__doc__)
 parser.add_argument("words", nargs="*", help="run only the rows whose names have one of these")
 parser.add_argument("--rounds", type=int, default=5)
@@ -48,7 +50,8 @@ print("| Work | Figure | wherry | Peer | Peer / wherry |\n|---|---|--:|--:|--:|"
 for name, one_round in ROWS.items():
     if options.words and not any(word.lower() in name.lower() for word in options.words):
         continue
-    ours, theirs = zip(*(one_round() for _ in range(options.rounds)), strict=True)
+    rounds = 1 if name in STEADY else options.rounds
+    ours, theirs = zip(*(one_round() for _ in range(rounds)), strict=True)
     for figure in ours[0]:
         own = statistics.median(each[figure] for each in ours)
         peer = statistics.median(each[figure] for each in theirs) if theirs[0] else None
