@@ -1,6 +1,8 @@
 """Everything that a plugin may import from the kernel while it runs in the engine."""
 
 from wherry.codec import decode, encode
+from wherry.core.approvals import Approval, ApprovalChanged
+from wherry.core.approvals import Status as ApprovalStatus
 from wherry.core.bus import Bus, Event, Resync
 from wherry.core.callers import PERSON, Caller, Callers, Credentials, Role
 from wherry.core.folders import Folders
@@ -13,6 +15,7 @@ from wherry.core.operation import (
     Offer,
     Operation,
     Origin,
+    Shape,
     Stream,
     Surface,
     operation,
@@ -29,6 +32,7 @@ from wherry.core.plugin import (
 from wherry.core.policy import UNGOVERNED, Access, Limit, Preset, Reach, Rules, Target, Verdict
 from wherry.core.settings import Setting, Settings, SettingsChanged, read_toml
 from wherry.core.store import Store
+from wherry.engine.catalogue import describe
 from wherry.errors import BadInput, Failed, Refused, Waiting, WherryError
 from wherry.runtime import make_private, write_private
 from wherry.text import table
@@ -37,6 +41,9 @@ __all__ = [
     "PERSON",
     "UNGOVERNED",
     "Access",
+    "Approval",
+    "ApprovalChanged",
+    "ApprovalStatus",
     "Arg",
     "BadInput",
     "Bus",
@@ -67,6 +74,7 @@ __all__ = [
     "Setting",
     "Settings",
     "SettingsChanged",
+    "Shape",
     "Store",
     "Stream",
     "Surface",
@@ -76,6 +84,7 @@ __all__ = [
     "Waiting",
     "WherryError",
     "decode",
+    "describe",
     "encode",
     "hookimpl",
     "hookspec",

@@ -9,7 +9,7 @@ import _socket  # `socket` would add a tenth to each call, for enums that are no
 import json
 import os
 
-from wherry.errors import BY_EXIT_CODE, BadInput, EngineAway
+from wherry.errors import BY_EXIT_CODE, BadInput, EngineAway, Failed
 from wherry.runtime import RunFolder
 
 TYPE_CHECKING = False
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 PROTOCOL = 1
 LARGEST_MESSAGE = 32 << 20
 GREETING_SECONDS = 30.0
+REPEATS = 100
 
 
 class Connection:
@@ -28,6 +29,7 @@ class Connection:
     def __init__(self, run: RunFolder, *, timeout: float | None = None) -> None:
         """Connect to a running engine. `timeout` bounds every wait for it."""
         self.run = run
+        self._patient = False
         self._pending = bytearray()
         self._socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
         try:
@@ -43,11 +45,13 @@ class Connection:
     def starting(cls, run: RunFolder) -> Connection:
         """Connect, starting the engine first if it is not running."""
         try:
-            return cls(run)
+            connection = cls(run)
         except EngineAway:
             from wherry.launch import launch
 
-            return launch(run, cls)
+            connection = launch(run, cls)
+        connection._patient = True
+        return connection
 
     def call(self, operation: str, /, **arguments: object) -> Any:
         """Run one operation and return its result."""
@@ -56,12 +60,31 @@ class Connection:
     def replies(
         self, operation: str, arguments: Mapping[str, object], *, text: bool = False
     ) -> Iterator[dict[str, Any]]:
-        """Run one operation: a subscription's items, then the reply that has the result."""
+        """Run one operation: a subscription's items, then the reply that has the result.
+
+        A repeatable call is sent again if the engine goes, so a long wait outlasts a restart.
+        """
+        call_id = os.urandom(8).hex()
+        for _ in range(REPEATS if self._patient else 0):
+            try:
+                yield from self._exchange(operation, arguments, text, call_id)
+                return
+            except EngineAway:
+                if not read_catalogue(self.run)["operations"].get(operation, {}).get("repeatable"):
+                    raise
+            self.close()
+            vars(self).update(vars(self.starting(self.run)))
+        yield from self._exchange(operation, arguments, text, call_id)
+
+    def _exchange(
+        self, operation: str, arguments: Mapping[str, object], text: bool, call_id: str
+    ) -> Iterator[dict[str, Any]]:
         request = {
             "protocol": PROTOCOL,
             "operation": operation,
             "arguments": arguments,
             "text": text,
+            "id": call_id,
             "key": self._key(),
             "token": os.environ.get("WHERRY_TOKEN"),
             "origin": {"cwd": _current_folder(), "env": dict(os.environ)},
@@ -111,6 +134,15 @@ class Connection:
         message: dict[str, Any] = json.loads(self._pending[:end])
         del self._pending[: end + 1]
         return message
+
+
+def read_catalogue(run: RunFolder) -> dict[str, Any]:
+    try:
+        with open(run.catalogue, "rb") as file:
+            catalogue: dict[str, Any] = json.load(file)
+    except (OSError, ValueError) as error:
+        raise Failed(f"cannot read {run.catalogue}. Run `wherry engine restart`.") from error
+    return catalogue
 
 
 def _current_folder() -> str | None:

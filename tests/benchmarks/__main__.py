@@ -37,6 +37,7 @@ ROWS = {
     "One CLI call, 5 panes": lambda: commands.cli_call(5),
     "One CLI call, 100 panes": lambda: commands.cli_call(100),
     "Cold start to a shell": commands.cold_start,
+    "Cold start, the first ever": lambda: commands.cold_start(first=True),
 }
 
 STEADY = ("50 idle shells", "A full history")  # slow, and the same every time

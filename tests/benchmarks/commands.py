@@ -27,16 +27,17 @@ def cli_call(panes):
         return [{"ms": statistics.median(taken)} for taken in times]
 
 
-def cold_start():
+def cold_start(first=False):
     """From a bare `wherry`, with nothing running, to the output of a command typed in its shell."""
     with Wherry() as wherry:
         sandbox = wherry.sandbox
         wherry.engine.json("engine", "stop")
         eventually(lambda: not sandbox.processes(), "wherry to stop")
-        shutil.rmtree(sandbox.wherry_home / "run")
+        shutil.rmtree(sandbox.wherry_home / ("" if first else "run"))
         began = time.perf_counter()
         terminal = sandbox.terminal(["wherry"], cwd=wherry.engine.cwd)
-        for wanted, keys in ((b"$", "echo $((6 * 7))x\r"), (b"42x", "")):
+        steps = [(b"[Y/n]", "\r")] * first + [(b"$", "echo $((6 * 7))x\r"), (b"42x", "")]
+        for wanted, keys in steps:
             while wanted not in terminal.raw:
                 assert time.perf_counter() - began < 30, terminal.text()
                 time.sleep(0.002)

@@ -5,17 +5,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from wherry_plugins.terminals.host.ghostty.screen import GhosttyScreen
+from wherry_plugins.terminals.host.screen import Deaf
 from wherry_plugins.terminals.protocol import LEAVE
 from wherry_plugins.testkit.screen import new_screen, read_cells
 
 COLS, ROWS = 12, 5
 MODES = (1, 6, 7, 25, 66, 1000, 1002, 1003, 1004, 1006, 1049, 2004)
-
-
-class Deaf:
-    def on_reply(self, data): ...
-    def on_bell(self): ...
-    def on_unknown_osc(self, content): ...
 
 
 def restored(screen, size=(COLS, ROWS)):

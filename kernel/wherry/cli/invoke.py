@@ -7,8 +7,7 @@ import sys
 
 from wherry.cli.arguments import parse
 from wherry.connection import Connection
-from wherry.errors import EngineAway, Failed, Refused
-from wherry.runtime import RunFolder
+from wherry.errors import Refused
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,17 +15,6 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     T = TypeVar("T")
-
-_RECONNECTIONS = 20
-
-
-def read_catalogue(run: RunFolder) -> dict[str, Any]:
-    try:
-        with open(run.catalogue, "rb") as file:
-            catalogue: dict[str, Any] = json.load(file)
-    except (OSError, ValueError) as error:
-        raise Failed(f"cannot read {run.catalogue}. Run `wherry engine restart`.") from error
-    return catalogue
 
 
 def operation_named(catalogue: dict[str, Any], words: list[str]) -> str | None:
@@ -63,11 +51,6 @@ def invoke(connection: Connection, name: str, entry: dict[str, Any], words: list
                 print(text, flush=True)
         return 0 if reply.get("passed", True) else 1
 
-    for _ in range(_RECONNECTIONS if entry["reads"] and entry["shape"] == "call" else 0):
-        try:
-            return with_offers(connection, attempt)
-        except EngineAway:  # asking again is safe, so a long wait outlasts a restart
-            connection = Connection.starting(connection.run)
     return with_offers(connection, attempt)
 
 

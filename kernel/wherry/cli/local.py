@@ -10,8 +10,8 @@ from typing import Any
 
 from wherry.cli import completion, usage
 from wherry.cli.arguments import Parser, parser_for
-from wherry.cli.invoke import operation_named, read_catalogue
-from wherry.connection import Connection
+from wherry.cli.invoke import operation_named
+from wherry.connection import Connection, read_catalogue
 from wherry.errors import BadInput, EngineAway, Failed
 from wherry.runtime import RunFolder
 

@@ -6,8 +6,8 @@ import os
 import sys
 
 from wherry import __version__
-from wherry.cli.invoke import invoke, load, operation_named, read_catalogue
-from wherry.connection import Connection
+from wherry.cli.invoke import invoke, load, operation_named
+from wherry.connection import Connection, read_catalogue
 from wherry.errors import BadInput, WherryError
 from wherry.runtime import RunFolder
 

@@ -5,12 +5,15 @@ import json
 import secrets
 import sqlite3
 import time
+from contextlib import suppress
 from typing import Any
 
 import attrs
+import trio
 
 from wherry.codec import encode, lenient
 from wherry.core.bus import Bus, Event
+from wherry.core.callers import CallerRetired, Callers
 from wherry.core.store import Store
 from wherry.errors import BadInput, Refused
 
@@ -74,11 +77,11 @@ class Approvals:
         """Store a request. Asking again for the same thing gives the same id."""
         text = json.dumps(encode(request), sort_keys=True)
 
-        def store(db: sqlite3.Connection) -> str:
+        def store(db: sqlite3.Connection) -> tuple[str, bool]:
             query = "SELECT request, id FROM approvals WHERE caller = ? AND status = 'pending'"
             pending: dict[str, str] = dict(db.execute(query, (caller,)))
             if text in pending:
-                return pending[text]
+                return pending[text], False
             if len(pending) >= MOST_PENDING:
                 raise Refused(f"{MOST_PENDING} of your requests already wait for the person.")
             row = (secrets.token_hex(4), caller, time.time(), text)
@@ -88,10 +91,11 @@ class Approvals:
                 " ('pending', 'running') ORDER BY asked DESC LIMIT -1 OFFSET ?)",
                 (MOST_SETTLED,),
             )
-            return row[0]
+            return row[0], True
 
-        name = await self._store.transact(store)
-        self._bus.publish(ApprovalChanged(name, Status.PENDING))
+        name, is_new = await self._store.transact(store)
+        if is_new:
+            self._bus.publish(ApprovalChanged(name, Status.PENDING))
         return name
 
     async def having(self, status: Status) -> list[Approval]:
@@ -116,6 +120,21 @@ class Approvals:
         if not moved:
             raise BadInput(f"approval {name} is no longer {old}: it is {approval.status}.")
         return approval
+
+    async def expire_with(self, callers: Callers, task_status: trio.TaskStatus[None]) -> None:
+        """Settle what a crash cut off, and from then on what a departed agent asked for."""
+        for each in await self.having(Status.RUNNING):
+            reason = "the engine stopped while it ran. It was not run again, so check the result."
+            await self.move(each.id, Status.RUNNING, Status.FAILED, reason)
+        with self._bus.subscribe(CallerRetired) as retirements:
+            task_status.started()
+            while True:
+                for each in await self.having(Status.PENDING):
+                    if callers.agent(each.caller) is None:
+                        with suppress(BadInput):  # the person answered just now
+                            reason = "the agent that asked is gone."
+                            await self.move(each.id, Status.PENDING, Status.EXPIRED, reason)
+                await anext(retirements)
 
 
 def _approval(

@@ -14,6 +14,8 @@ log = logging.getLogger(__name__)
 
 # A locked keyring shows a dialog and waits, perhaps on a desk where nobody is sitting.
 KEYRING_SECONDS = 3.0
+# Loading the keyring would slow the first command. Nothing is lost if a new key is never kept.
+KEEP_AFTER_SECONDS = 1.0
 
 
 class Vault:
@@ -52,18 +54,24 @@ class Vault:
         return None
 
 
-async def load_key(folders: Folders, vault: Vault) -> str:
+async def load_key(folders: Folders, vault: Vault, nursery: trio.Nursery) -> str:
     """The person's key, made on first use.
 
     The CLI reads a copy in the run folder, since opening the keyring takes ten times as long as
     a whole call.
     """
-    copy = Path(folders.run.key)
+    copy, made = Path(folders.run.key), folders.data / "key.made"
     with suppress(FileNotFoundError):
         if key := await trio.Path(copy).read_text():
             return key
-    if not (key := await vault.get("key") or ""):
-        key = secrets.token_urlsafe(32)
+
+    async def keep(key: str) -> None:
+        await trio.sleep(KEEP_AFTER_SECONDS)
         await vault.set("key", key)
+        await trio.Path(made).touch()
+
+    if not (key := (made.exists() and await vault.get("key")) or ""):
+        key = secrets.token_urlsafe(32)
+        nursery.start_soon(keep, key)
     await trio.to_thread.run_sync(write_private, copy, key.encode())
     return key

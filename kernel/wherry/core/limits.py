@@ -23,6 +23,8 @@ class Limits:
         def reserve(db: sqlite3.Connection) -> None:
             now = time.time()
             db.execute("DELETE FROM reservations WHERE expires <= ?", (now,))
+            if db.execute("SELECT 1 FROM reservations WHERE holder = ?", (holder,)).fetchone():
+                return  # the same call, sent again
             for limit in limits:
                 count = "SELECT count(*) FROM reservations WHERE counter = ?"
                 if db.execute(count, (limit.counter,)).fetchone()[0] >= limit.most:

@@ -109,6 +109,9 @@ class Call:
     target: Target | None = None
     """What policy judged. Act on this, rather than looking a name up again."""
     id: str = attrs.Factory(lambda: secrets.token_hex(8))
+    """The same when a client sends a `repeatable` call again."""
+    approved: bool = False
+    """It runs inside the person's approval, so it must not wait for long."""
 
     def path(self, text: str = ".") -> Path:
         """A path as the caller meant it: from their folder, with `~` expanded."""
@@ -137,6 +140,7 @@ class Operation(Generic[Request, Response]):
     passed: Callable[[Any], bool] | None
     surfaces: frozenset[Surface]
     reads: bool
+    repeatable: bool
     rescue: bool
     viewer: str | None
 
@@ -149,8 +153,9 @@ def operation(
     target: Callable[[Call, Any], Awaitable[Target]] | None = None,
     show: Callable[[Any], str] | None = None,
     passed: Callable[[Any], bool] | None = None,
-    surfaces: tuple[Surface, ...] = tuple(Surface),
+    surfaces: tuple[Surface, ...] = (Surface.CLI, Surface.UI),
     reads: bool = False,
+    repeatable: bool = False,
     rescue: bool = False,
     yields: type | None = None,
     viewer: str | None = None,
@@ -165,8 +170,10 @@ def operation(
     target: resolves what is acted on, before policy is asked.
     show: the result, or one item of a subscription, as text for people.
     passed: whether a result means success; the CLI exits with 1 if not.
-    reads: it changes nothing, so it is cancelled when the caller hangs up, and is not logged
-        when it is allowed.
+    surfaces: add `Surface.MCP` only for what agents use often: each tool costs them context.
+    reads: it changes nothing, so it is repeatable, and is not logged when it is allowed.
+    repeatable: running it again with the same `call.id` does nothing twice. So it is cancelled
+        when the caller hangs up, and clients send it again after an engine restart.
     rescue: it works even while config.toml has a mistake.
     yields: makes it a subscription to records of this type, which it sends with `call.emit`.
     viewer: makes it a byte stream. Names the `module:function` that the CLI hands the `Stream`.
@@ -194,6 +201,7 @@ def operation(
             passed=passed,
             surfaces=frozenset(surfaces),
             reads=reads or yields is not None,
+            repeatable=repeatable or reads,
             rescue=rescue,
             viewer=viewer,
         )

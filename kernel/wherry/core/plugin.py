@@ -12,6 +12,7 @@ import attrs
 import pluggy
 import trio
 
+from wherry.core.approvals import Approval, Approvals
 from wherry.core.bus import Bus, Event
 from wherry.core.callers import Caller, Callers
 from wherry.core.folders import Folders
@@ -21,7 +22,7 @@ from wherry.core.operation import Call, Operation, Request, Response
 from wherry.core.policy import Rules
 from wherry.core.settings import Setting, Settings
 from wherry.core.store import Store
-from wherry.errors import Failed
+from wherry.errors import Failed, Refused
 from wherry.runtime import make_private
 
 if TYPE_CHECKING:
@@ -57,8 +58,9 @@ class Plugin:
     """Run in the background after `start`. If one raises, the plugin is restarted."""
     stop: Callable[[Context, bool], Awaitable[None]] | None = None
     """Called when the engine stops on purpose, and told whether to end all that it started."""
-    restrict: Callable[[Context, Caller], Awaitable[Rules]] | None = None
-    """Extra rules for an agent, which can only tighten policy."""
+    restrict: Callable[[Context, Caller, str], Awaitable[Rules]] | None = None
+    """Extra rules for an agent that uses a capability. They can only tighten policy, and so can
+    raising `Refused`."""
 
 
 @hookspec
@@ -105,6 +107,7 @@ class Context:
         self.settings: Settings = kernel.settings
         self.bus: Bus = kernel.bus
         self.callers: Callers = kernel.callers
+        self.approvals: Approvals = kernel.approvals
         self.limits: Limits = kernel.limits
         self.vault: Vault = kernel.vault
         self.services: dict[type, Any] = {}
@@ -148,6 +151,24 @@ class Context:
 
     def plugins(self) -> list[PluginStatus]:
         return self._kernel.supervisor.statuses()
+
+    def operations(self) -> list[Operation[Any, Any]]:
+        return [each for _, each in self._kernel.supervisor.registry.operations.values()]
+
+    async def serve(self, call: Call, operation: str, arguments: object) -> Any:
+        """Run an operation on JSON data, for a plugin that offers operations over its own route.
+
+        `call` says who asked, from where, and under which id.
+        """
+        return await self._kernel.dispatcher.run(
+            operation, arguments, call.caller, call.origin, notices=call.notices, call_id=call.id
+        )
+
+    async def approve(self, call: Call, approval: str) -> Approval:
+        """Carry out a pending request, once, as the agent that asked."""
+        if not call.caller.is_person:
+            raise Refused("only the person can approve.")
+        return await self._kernel.dispatcher.approve(approval, call.notices)
 
     async def dispatch(
         self, call: Call, operation: Operation[Request, Response], request: Request

@@ -52,6 +52,10 @@ class Access:
 
 UNGOVERNED = attrs.evolve(Access.always(Verdict.ALLOW), fixed=True)
 
+LOOSER = "autonomy.looser"
+"""The capability that a `looser` target needs, as well as its operation's."""
+LOOSER_ACCESS = Access(Verdict.ASK, Verdict.ALLOW, guarded=Verdict.ASK, manual=Verdict.ASK)
+
 
 @attrs.frozen
 class Limit:
@@ -74,6 +78,8 @@ class Target:
     """The exact action, as the person is asked about it: `close pane api`."""
     reach: Reach = Reach.PEER
     limits: tuple[Limit, ...] = ()
+    looser: bool = False
+    """It would get something done with looser permissions than the caller's own."""
 
 
 def decide(
@@ -97,6 +103,10 @@ def decide(
         verdicts += _matching(rules, capability)
     if reach is Reach.FOREIGN:
         verdicts.append(Verdict.ASK)
+    return strictest(verdicts)
+
+
+def strictest(verdicts: Iterable[Verdict]) -> Verdict:
     return max(verdicts, key=list(Verdict).index)
 
 

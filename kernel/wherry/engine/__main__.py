@@ -1,13 +1,12 @@
 """Become this user's one engine, or leave that to whoever is better placed."""
 
+import fcntl
 import gc
 import os
 import socket
 import sys
 import time
 from contextlib import suppress
-
-import filelock
 
 from wherry.errors import WherryError
 from wherry.launch import START_SECONDS
@@ -20,9 +19,8 @@ def main() -> None:
     run.create()
     if _left_to_keeper(run):
         return
-    lock = filelock.FileLock(run.lock, mode=0o600)
     address = run.socket("engine")
-    if not _won(lock, address):
+    if not _won(run.lock, address):
         return
     # Listen before the slow imports, so that clients and rival engines need not poll.
     with suppress(FileNotFoundError):
@@ -52,18 +50,19 @@ def _left_to_keeper(run: RunFolder) -> bool:
     return False
 
 
-def _won(lock: filelock.BaseFileLock, address: str) -> bool:
+def _won(lock: str, address: str) -> bool:
     """Wait until we hold the lock or its holder listens. The holder may be on its way out."""
+    held_until_exit = os.open(lock, os.O_RDWR | os.O_CREAT, 0o600)
     deadline = time.monotonic() + START_SECONDS
     while time.monotonic() < deadline:
-        with suppress(filelock.Timeout):
-            lock.acquire(timeout=0)
+        with suppress(BlockingIOError):  # not filelock, whose import is a tenth of a cold start
+            fcntl.flock(held_until_exit, fcntl.LOCK_EX | fcntl.LOCK_NB)
             return True
         with socket.socket(socket.AF_UNIX) as probe:
             if probe.connect_ex(address) == 0:
                 return False
         time.sleep(0.02)
-    sys.exit(f"another engine holds {lock.lock_file}, but does not answer. End that process.")
+    sys.exit(f"another engine holds {lock}, but does not answer. End that process.")
 
 
 try:

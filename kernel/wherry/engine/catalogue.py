@@ -16,7 +16,7 @@ def describe(operation: Operation[Any, Any]) -> dict[str, Any]:
         "description": operation.description,
         "shape": operation.shape,
         "surfaces": sorted(operation.surfaces),
-        "reads": operation.reads,
+        "repeatable": operation.repeatable,
         "viewer": operation.viewer,
         "fields": [_field(each, hints[each.name]) for each in attrs.fields(operation.request)],
     }

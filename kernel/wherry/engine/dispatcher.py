@@ -9,10 +9,20 @@ from typing import TYPE_CHECKING, Any
 import trio
 
 from wherry.codec import decode, encode
-from wherry.core.approvals import Asked
+from wherry.core.approvals import Approval, Asked, Status
 from wherry.core.callers import Caller, Role
 from wherry.core.operation import Call, Operation, Origin
-from wherry.core.policy import UNGOVERNED, Rules, Target, Verdict, decide
+from wherry.core.policy import (
+    LOOSER,
+    LOOSER_ACCESS,
+    UNGOVERNED,
+    Reach,
+    Rules,
+    Target,
+    Verdict,
+    decide,
+    strictest,
+)
 from wherry.engine import builtin
 from wherry.errors import BadInput, Failed, Refused, Waiting, WherryError
 
@@ -45,6 +55,7 @@ class Dispatcher:
         *,
         notices: list[str],
         emit: Callable[[object], Awaitable[None]] | None = None,
+        call_id: str | None = None,
         approved_target: str | None = None,
     ) -> Any:
         """Run an operation on a request record, or on JSON data for one. Raises `WherryError`.
@@ -60,9 +71,12 @@ class Dispatcher:
         if not isinstance(request, operation.request):
             request = decode(request, operation.request, name)
         with kernel.supervisor.entering(kernel.supervisor.registry.operations[name][0]) as context:
-            call = Call(context, caller, origin, notices=notices)
+            call = Call(
+                context, caller, origin, notices=notices, approved=approved_target is not None
+            )
             call.emit = emit or call.emit
-            outcome, admitted = "failed", False
+            call.id = f"{caller.id}:{call_id or call.id}"
+            outcome, admitted = "hung up", False
             try:
                 await self._admit(operation, call, request, approved_target)
                 admitted = True
@@ -70,9 +84,10 @@ class Dispatcher:
                 outcome = "done"
                 return response
             except WherryError as error:
-                outcome = _OUTCOMES.get(type(error), outcome)
+                outcome = _OUTCOMES.get(type(error), "failed")
                 raise
             except (Exception, SystemExit) as error:
+                outcome = "failed"
                 log.exception("%s failed", name)
                 raise Failed(
                     f"{name} hit a fault ({error!r:.300})."
@@ -83,6 +98,21 @@ class Dispatcher:
                 if not (routine and (admitted or caller.is_person)):
                     with trio.CancelScope(shield=True):
                         await self._conclude(name, call, outcome)
+
+    async def approve(self, name: str, notices: list[str]) -> Approval:
+        """Carry out a pending request, once, as the agent that asked."""
+        approvals = self._kernel.approvals
+        approval = await approvals.move(name, Status.PENDING, Status.RUNNING)
+        asked = approval.request
+        try:
+            if (agent := self._kernel.callers.agent(approval.caller)) is None:
+                raise Refused("the agent that asked is gone.")
+            request = (asked.operation, asked.arguments, agent, Origin(asked.cwd))
+            result = await self.run(*request, notices=notices, approved_target=asked.target)
+        except WherryError as error:
+            await approvals.move(name, Status.RUNNING, Status.FAILED, str(error))
+            raise
+        return await approvals.move(name, Status.RUNNING, Status.DONE, encode(result))
 
     async def _admit(
         self, operation: Operation[Any, Any], call: Call, request: object, approved: str | None
@@ -97,14 +127,12 @@ class Dispatcher:
         if caller.is_person or operation.access == UNGOVERNED:
             return
         target = call.target or Target(name, f"{name} {encode(request)}")
-        verdict = decide(
-            caller,
-            operation.capability,
-            operation.access,
-            target.reach,
-            preset=kernel.settings[builtin.PRESET],
-            saved=kernel.settings[builtin.ACTIONS],
-            restrictions=await self._restrictions(caller),
+        needs = [(operation.capability, operation.access, target.reach)]
+        needs += [(LOOSER, LOOSER_ACCESS, Reach.PEER)] * target.looser
+        preset, saved = kernel.settings[builtin.PRESET], kernel.settings[builtin.ACTIONS]
+        rules = await self._restrictions(caller, operation.capability)
+        verdict = strictest(
+            decide(caller, *need, preset=preset, saved=saved, restrictions=rules) for need in needs
         )
         if verdict is Verdict.DENY:
             raise Refused(f"policy does not let an agent {target.summary}. Ask the person.")
@@ -121,20 +149,20 @@ class Dispatcher:
         if target.limits:
             await kernel.limits.reserve(target.limits, call.id)
 
-    async def _restrictions(self, caller: Caller) -> list[Rules]:
+    async def _restrictions(self, caller: Caller, capability: str) -> list[Rules]:
         """Raises while a plugin that restricts agents is down: its rules cannot be known."""
         supervisor = self._kernel.supervisor
         found = []
         for name, plugin in list(supervisor.registry.plugins.items()):
             if plugin.restrict:
                 with supervisor.entering(name) as context:
-                    found.append(await plugin.restrict(context, caller))
+                    found.append(await plugin.restrict(context, caller, capability))
         return found
 
     async def _conclude(self, name: str, call: Call, outcome: str) -> None:
         target = call.target
         try:
-            if outcome != "done" and target and target.limits:
+            if outcome in ("failed", "bad input", "refused") and target and target.limits:
                 await self._kernel.limits.release(call.id)
             subject = target.id if target else None
             await self._kernel.audit.record(call.caller.id, name, subject, outcome)

@@ -56,11 +56,12 @@ async def run_engine(run: RunFolder, listener: socket.socket) -> None:
     bus = Bus()
     store = await Store.open(folders.data / "kernel.db", MIGRATIONS)
     log_store = await Store.open(folders.data / "audit.db", (audit.SCHEMA,), durable=False)
-    known = await callers.Callers.load(store, bus, await load_key(folders, Vault(folders)))
-    known.keeper = keeper_pid(run)
-    kernel = Kernel(folders, bus, known, store, log_store)
-
     async with trio.open_nursery() as nursery:
+        known = await callers.Callers.load(
+            store, bus, await load_key(folders, Vault(folders), nursery)
+        )
+        known.keeper = keeper_pid(run)
+        kernel = Kernel(folders, bus, known, store, log_store)
         await nursery.start(_stop_on_signal, kernel)
         await nursery.start(kernel.supervisor.run)
         gc.freeze()

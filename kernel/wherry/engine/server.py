@@ -34,6 +34,7 @@ class Message:
     operation: str
     arguments: dict[str, Any] = attrs.Factory(dict)
     text: bool = False
+    id: str | None = None
     key: str | None = attrs.field(default=None, repr=False)
     token: str | None = attrs.field(default=None, repr=False)
     origin: Origin = attrs.Factory(Origin)
@@ -90,7 +91,7 @@ async def _answer(kernel: Kernel, lines: JsonLines, lineage: Lineage, received: 
     notices: list[str] = []
     caller = kernel.callers.identify(lineage, message.key, message.token)
     async with trio.open_nursery() as nursery:
-        if operation.reads:
+        if operation.repeatable or operation.shape is Shape.SUBSCRIPTION:
             nursery.start_soon(cancel_on_hang_up)
         try:
             result = await kernel.dispatcher.run(
@@ -100,6 +101,7 @@ async def _answer(kernel: Kernel, lines: JsonLines, lineage: Lineage, received: 
                 message.origin,
                 notices=notices,
                 emit=emit,
+                call_id=message.id,
             )
         except WherryError as error:
             return _failure(error)

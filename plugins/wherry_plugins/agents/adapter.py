@@ -1,5 +1,6 @@
 """An adapter: what wherry knows about one agent CLI. It is data, with code for what is special."""
 
+import enum
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -7,9 +8,18 @@ from typing import Any
 
 import attrs
 
-from wherry.api import Context, hookspec
+from wherry.api import Call, Context, hookspec
 from wherry_plugins.agents.screens import Rule
-from wherry_plugins.panes.api import Pane, State
+from wherry_plugins.panes.api import Pane, Profile, Resume, State
+
+
+class Ending(enum.StrEnum):
+    """How a turn ended. A failure is a `state`."""
+
+    ANSWERED = "answered"
+    PAUSED = "paused"
+    """It has answered for now, and background work may wake it to say more."""
+    INTERRUPTED = "interrupted"
 
 
 @attrs.frozen
@@ -22,6 +32,27 @@ class News:
     """The current tool call, or why it failed."""
     conversation: str | None = None
     model: str | None = None
+    transcript: str | None = None
+    """The file in which the CLI keeps the conversation."""
+    prompt: str | None = None
+    """A turn has begun with this text. Its first line is enough."""
+    ending: Ending | None = None
+    answer: str | None = None
+    """The turn's last message, with an `ending`."""
+    request: str | None = None
+    """The exact command or diff of a tool call that may need permission."""
+
+
+@attrs.frozen
+class McpServer:
+    """A stdio server to add."""
+
+    name: str
+    command: tuple[str, ...]
+    variables: tuple[str, ...]
+    """Those of the pane that it needs."""
+    harmless_tools: tuple[str, ...]
+    """To be allowed without a prompt. No other may be, under Standard."""
 
 
 @attrs.frozen
@@ -39,6 +70,20 @@ class Launch:
     """Owner-only, for this launch's files. It goes when the pane does."""
     notices: list[str]
     """Remarks for whoever is opening the pane."""
+    resume: Resume | None = None
+    task: str | None = None
+    """Run this prompt without any interface, and exit."""
+    account: str | None = None
+    """The account that was asked for. The step that puts it into `env` also sets `signed_in`."""
+    signed_in: str | None = None
+    mcp: McpServer | None = None
+    briefing: str = ""
+    """Also handed to the CLI by `mcp`, as the server's instructions."""
+
+    @property
+    def autonomous(self) -> bool:
+        """Whether to turn the CLI's own permission prompts off."""
+        return self.pane.profile is Profile.AUTONOMOUS
 
     def values(self, *flags: str) -> list[str]:
         """What the person's arguments give to an option: `--flag V`, `--flag=V` or `-fV`."""
@@ -65,6 +110,25 @@ class Setup:
 
 
 @attrs.frozen(kw_only=True)
+class Keys:
+    """How to work a CLI from outside."""
+
+    read_draft: Callable[[str], str | None]
+    """What its input box holds: empty if nothing, and None if there is no box. It gets the screen
+    without blank lines or faint text."""
+    confirms: bool = True
+    """Its hooks give each turn's `prompt` and `answer`."""
+    enter_after: float = 0.0
+    """Seconds that must pass between a paste and Enter."""
+    interrupt: Sequence[bytes] = (b"\x1b",)
+    clear: bytes | None = None
+    """Empties the box, for a CLI that puts an interrupted prompt back in it."""
+    approve: bytes | None = None
+    """Says "yes, this once" to a dialog whose rule is `answerable`."""
+    reject: bytes = b"\x1b"
+
+
+@attrs.frozen(kw_only=True)
 class Adapter:
     name: str
     title: str
@@ -79,6 +143,12 @@ class Adapter:
     reports_status: bool = False
     """It sends OSC 7501, so until it does it is not ready."""
     rules: Sequence[Rule] = ()
+    keys: Keys | None = None
+    """Without them it takes no turns."""
+    resumes: bool = False
+    forks: bool = False
+    headless: bool = False
+    """Whether `setup` honours a launch's `resume`, its `resume.fork` and its `task`."""
     setup: Callable[[Launch], Awaitable[Setup]]
     """Configures one launch, without changing the CLI's own settings or the project."""
     read_hook: Callable[[Mapping[str, Any]], News | None] = lambda event: None
@@ -90,3 +160,11 @@ class Adapter:
 @hookspec
 def wherry_agent_adapter(context: Context) -> Adapter:  # type: ignore[empty-body]
     """Return the adapter for one agent CLI."""
+
+
+Step = Callable[[Call, Adapter, Launch], Awaitable[Launch]]
+
+
+@hookspec
+def wherry_agent_launch(context: Context) -> Step:  # type: ignore[empty-body]
+    """Return a step that adds to each launch, as with an MCP server or an account's variables."""

@@ -1,9 +1,11 @@
 """Reading hook events in the format that Claude Code began and Codex shares."""
 
+import difflib
+import json
 from collections.abc import Mapping
 from typing import Any
 
-from wherry_plugins.agents.adapter import News
+from wherry_plugins.agents.adapter import Ending, News
 from wherry_plugins.panes.api import State
 
 _STATES = {
@@ -11,6 +13,7 @@ _STATES = {
     "PreToolUse": State.WORKING,
     "PermissionRequest": State.NEEDS_YOU,
     "Stop": State.IDLE,
+    "Interrupt": State.IDLE,
 }
 _SUBJECTS = ("command", "file_path", "notebook_path", "pattern", "url", "query", "description")
 
@@ -39,7 +42,33 @@ def read_event(event: Mapping[str, Any]) -> News:
     if tool := text_at(event, "tool_name"):
         subjects = (text_at(event, "tool_input", key) for key in _SUBJECTS)
         activity = describe_tool(event, tool, next(filter(None, subjects), None))
+    request = exact_request(event) if tool else None
     if event.get("agent_id"):  # a subagent, whose model, conversation and end are not the pane's
-        return News(name, _STATES.get(name) if tool else None, activity)
-    conversation, model = text_at(event, "session_id"), text_at(event, "model")
-    return News(name, _STATES.get(name), activity, conversation, model)
+        return News(name, _STATES.get(name) if tool else None, activity, request=request)
+    stopped = Ending.PAUSED if event.get("background_tasks") else Ending.ANSWERED
+    return News(
+        name,
+        _STATES.get(name),
+        activity,
+        conversation=text_at(event, "session_id"),
+        model=text_at(event, "model"),
+        transcript=text_at(event, "transcript_path"),
+        prompt=text_at(event, "prompt") if name == "UserPromptSubmit" else None,
+        ending={"Stop": stopped, "Interrupt": Ending.INTERRUPTED}.get(name),
+        answer=text_at(event, "last_assistant_message"),
+        request=request,
+    )
+
+
+def exact_request(event: Mapping[str, Any]) -> str:
+    """A tool call as the person should judge it: its command, its diff, or else all its input."""
+
+    def given(key: str) -> str:
+        return text_at(event, "tool_input", key) or ""
+
+    path, new = given("file_path"), given("new_string") or given("content")
+    if path and (new or given("old_string")):
+        before, after = given("old_string").splitlines(), new.splitlines()
+        whole = len(before) + len(after)
+        return "\n".join(difflib.unified_diff(before, after, path, path, n=whole, lineterm=""))
+    return given("command") or json.dumps(event.get("tool_input"), indent=2, ensure_ascii=False)

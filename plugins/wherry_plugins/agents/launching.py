@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from wherry.api import BadInput, Call, Context, make_private, write_private
-from wherry_plugins.agents.adapter import Launch
+from wherry_plugins.agents.adapter import Launch, wherry_agent_launch
 from wherry_plugins.agents.finding import PATHS, Finder
 from wherry_plugins.agents.memory import Known
 from wherry_plugins.agents.service import Agents
@@ -43,6 +43,14 @@ class AgentLauncher:
         if (adapter := self._adapters.get(options.name)) is None:
             known = ", ".join(self._adapters) or "none"
             raise BadInput(f"there is no agent {options.name}. wherry knows: {known}.")
+        resume = options.resume
+        for wanted, able, action in (
+            (resume, adapter.resumes, "resume a conversation"),
+            (resume and resume.fork, adapter.forks, "fork"),
+            (options.headless, adapter.headless, "run headless"),
+        ):
+            if wanted and not able:
+                raise BadInput(f"{adapter.title} cannot {action} under wherry.")
         found = await Finder(self._context.settings, env).find(adapter)
         if (program := found.program) is None:
             raise BadInput(
@@ -51,7 +59,7 @@ class AgentLauncher:
                 + "\n  ".join(found.looked)
             )
 
-        async def start(pane: Pane, env: Mapping[str, str]) -> Command:
+        async def start(pane: Pane, env: Mapping[str, str], task: str | None) -> Command:
             path = os.pathsep.join(filter(None, [env.get("PATH"), *found.more_path]))
             env = {**env, "PATH": path}
             folder = self._context.folder() / pane.id
@@ -66,13 +74,22 @@ class AgentLauncher:
                 hook=_hook(self._context),
                 folder=folder,
                 notices=call.notices,
+                resume=resume,
+                task=task,
+                account=options.account,
             )
+            for step in self._context.extensions(wherry_agent_launch):
+                launch = await step(call, adapter, launch)
+            if options.account not in (None, launch.signed_in):
+                raise BadInput(f"there is no account {options.account} for {adapter.title}.")
             setup = await adapter.setup(launch)
             model = setup.model or options.model
-            self._memory.known[pane.id] = Known(setup.conversation, model, setup.account)
+            self._memory.known[pane.id] = Known(
+                setup.conversation, model, setup.account, signed_in=launch.signed_in
+            )
             await self._memory.save(pane.id)
             if not all(word.startswith("-") for word in options.arguments):
                 self._agents.may_have_prompt.add(pane.id)
-            return Command([str(program), *setup.arguments], {**env, **setup.env})
+            return Command([str(program), *setup.arguments], {**launch.env, **setup.env})
 
         return start

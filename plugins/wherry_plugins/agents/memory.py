@@ -8,14 +8,16 @@ from typing import Any
 import attrs
 import trio
 
-from wherry.api import Context, decode, encode
+from wherry.api import Context, Event, decode, encode
 from wherry_plugins.agents.adapter import Adapter
+from wherry_plugins.agents.exchange import Exchange, advance
 from wherry_plugins.agents.hook import SPOOL
 from wherry_plugins.agents.judge import Heard
 
 log = logging.getLogger(__name__)
 
 MIGRATIONS = ("CREATE TABLE agents (pane TEXT PRIMARY KEY, record TEXT NOT NULL)",)
+MOST_REQUESTS = 8
 LONGEST_FIELD = 200
 
 
@@ -27,10 +29,25 @@ class Known:
     heard: Heard | None = None
     time: float = 0.0
     """That of the latest event, since spooled ones can arrive after later ones."""
+    transcript: str | None = None
+    signed_in: str | None = None
+    """The name of the saved account that it runs on."""
+    exchange: Exchange | None = None
+    requests: tuple[tuple[str, str], ...] = ()
+    """The latest tool calls: each one's activity, and its exact command or diff."""
 
     def storable(self) -> "Known":
-        """Without the activity, which quotes commands and so may hold a secret."""
-        return attrs.evolve(self, heard=self.heard and attrs.evolve(self.heard, activity=None))
+        """Without what quotes commands, and so may hold a secret."""
+        heard = self.heard and attrs.evolve(self.heard, activity=None)
+        return attrs.evolve(self, heard=heard, requests=())
+
+
+@attrs.frozen
+class AgentSpoke(Event):
+    """One of an agent's hooks reported something."""
+
+    kind = "agent.spoke"
+    pane: str
 
 
 class Memory:
@@ -49,19 +66,24 @@ class Memory:
         known = self.known.get(pane, Known())
         if (news := adapter.read_hook(event)) is None:
             return
-        told = Known(brief(news.conversation), brief(news.model))
+        told = Known(brief(news.conversation), brief(news.model), transcript=news.transcript)
         newer, older = (told, known) if time >= known.time else (known, told)
         heard = known.heard
         # Not `>=`: a hook that gave up waiting spools a barer copy of what was already heard.
         if news.state and (heard is None or time > heard.time):
             heard = Heard(news.event, news.state, time, brief(news.activity))
-        self.known[pane] = Known(
+        asked = [(news.activity or "", news.request)] if news.request else []
+        self.known[pane] = attrs.evolve(
+            known,
             conversation=newer.conversation or older.conversation,
             model=newer.model or older.model,
-            account=known.account,
+            transcript=newer.transcript or older.transcript,
             heard=heard,
             time=max(time, known.time),
+            exchange=advance(known.exchange, news, time),
+            requests=(*known.requests, *asked)[-MOST_REQUESTS:],
         )
+        self._context.bus.publish(AgentSpoke(pane))
 
     async def catch_up(self, pane: str, adapter: Adapter) -> bool:
         """Take in the events that were spooled while the engine was away, if there are any."""

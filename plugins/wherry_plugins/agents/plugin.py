@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from wherry.api import Call, Context, Nothing, Plugin, PluginChanged, SettingsChanged, hookimpl
-from wherry_plugins.agents.adapter import wherry_agent_adapter
+from wherry_plugins.agents.adapter import wherry_agent_adapter, wherry_agent_launch
+from wherry_plugins.agents.control import fork_pane, interrupt_pane
 from wherry_plugins.agents.finding import PATHS
 from wherry_plugins.agents.launching import AgentLauncher, write_hook
-from wherry_plugins.agents.memory import MIGRATIONS, Memory
+from wherry_plugins.agents.memory import MIGRATIONS, AgentSpoke, Memory
 from wherry_plugins.agents.operations import OPERATIONS, list_agents
 from wherry_plugins.agents.screens import RULES
 from wherry_plugins.agents.service import Agents
@@ -21,9 +22,10 @@ def wherry_plugin() -> Plugin:
         summary="Starts agent CLIs, and knows what each is doing.",
         requires=[Panes, Terminals],
         provides=[Agents],
-        operations=OPERATIONS,
+        operations=[*OPERATIONS, interrupt_pane, fork_pane],
         settings=[PATHS, RULES],
-        hooks=[wherry_agent_adapter],
+        events=[AgentSpoke],
+        hooks=[wherry_agent_adapter, wherry_agent_launch],
         migrations=MIGRATIONS,
         start=_start,
         tasks=[_follow_panes, lambda context: context.get(Agents).rejudge_when_due()],

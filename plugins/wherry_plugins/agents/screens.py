@@ -43,12 +43,15 @@ class Rule:
     """The card's activity, if not the name. `\\1` stands for the pattern's first group."""
     in_title: bool = False
     """Search the window title in place of the screen."""
+    answerable: bool = False
+    """A permission prompt that the adapter's `Keys` can approve or reject."""
 
 
 @attrs.frozen
 class Seen:
     name: str
     detail: str
+    answerable: bool = False
 
 
 def without_blanks(screen: str) -> str:
@@ -65,7 +68,7 @@ def sights(rules: Sequence[Rule], screen: str, title: str) -> dict[Sight, Seen]:
             continue
         if match := re.search(rule.pattern, title if rule.in_title else screen, re.MULTILINE):
             detail = match.expand(rule.detail) if rule.detail else rule.name
-            found[rule.sight] = Seen(rule.name, detail)
+            found[rule.sight] = Seen(rule.name, detail, rule.answerable)
     return found
 
 

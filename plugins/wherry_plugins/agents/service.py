@@ -8,13 +8,43 @@ from contextlib import suppress
 import attrs
 import trio
 
-from wherry.api import Context, Failed
+from wherry.api import BadInput, Context, Failed, make_private
 from wherry_plugins.agents.adapter import Adapter, wherry_agent_adapter
+from wherry_plugins.agents.hook import AWAITED
 from wherry_plugins.agents.judge import Evidence, Judgement, judge
 from wherry_plugins.agents.memory import Known, Memory, brief
-from wherry_plugins.agents.screens import RULES, Rule, own_rules, without_blanks
+from wherry_plugins.agents.screens import (
+    RULES,
+    Rule,
+    Seen,
+    Sight,
+    own_rules,
+    sights,
+    without_blanks,
+)
 from wherry_plugins.panes.api import Card, Pane, Panes, State
-from wherry_plugins.terminals.api import Terminals
+from wherry_plugins.terminals.api import Look, Terminals
+
+INTERRUPTED_EMPTY = "interrupted with an empty box"
+
+
+@attrs.frozen
+class Observation:
+    look: Look
+    card: Card
+    seen: dict[Sight, Seen]
+    draft: str | None
+    """What the input box holds, if it is on screen."""
+    in_foreground: bool
+
+    @property
+    def is_asking(self) -> bool:
+        return self.card.state is State.NEEDS_YOU or Sight.DIALOG in self.seen
+
+    @property
+    def draft_is_leftover(self) -> bool:
+        """Nobody typed it: the CLI put a prompt back when wherry interrupted it."""
+        return self.look.label == INTERRUPTED_EMPTY and not self.look.typed_since
 
 
 class Agents:
@@ -67,7 +97,12 @@ class Agents:
         adapter = self.adapters().get(pane.agent) if card.state is State.UNKNOWN else None
         if not (adapter and (evidence := self.evidence(pane, adapter))):
             return card
-        judgement = self._judged[pane.id] = judge(evidence, self.rules(adapter), time.time())
+        if pane.headless:
+            doing = evidence.told(State.WORKING)
+            judgement = Judgement(State.WORKING, "it is headless, and has yet to exit", doing)
+        else:
+            judgement = judge(evidence, self.rules(adapter), time.time())
+        self._judged[pane.id] = judgement
         if judgement.until and judgement.until < self._due.get(pane.id, math.inf):
             self._due[pane.id] = judgement.until
             self._due_changed.set()
@@ -81,6 +116,53 @@ class Agents:
             activity=brief(judgement.activity),
             model=known.model or adapter.read_model(without_blanks(evidence.screen)),
         )
+
+    def adapter(self, pane: Pane) -> Adapter:
+        if (adapter := self.adapters().get(pane.agent or "")) is None:
+            raise BadInput(
+                f"the adapter for {pane.agent} is not running."
+                if pane.agent
+                else f"{pane.name} is a {pane.kind}, not an agent."
+            )
+        return adapter
+
+    async def known(self, pane: Pane) -> Known:
+        """What its hooks have said, spooled events included."""
+        await self.memory.catch_up(pane.id, self.adapter(pane))
+        return self.memory.known.get(pane.id, Known())
+
+    def await_answer(self, pane: Pane, awaited: bool) -> None:
+        """Whether its hooks are to keep its answer while the engine is away."""
+        marker = self._context.folder() / pane.id / AWAITED
+        if awaited:
+            make_private(marker.parent)
+            marker.touch()
+        else:
+            marker.unlink(missing_ok=True)
+
+    def seen(self, pane: Pane) -> dict[Sight, Seen]:
+        adapter = self.adapter(pane)
+        evidence = self.evidence(pane, adapter)
+        return sights(self.rules(adapter), evidence.screen, evidence.title) if evidence else {}
+
+    async def observe(self, pane: Pane) -> Observation:
+        """The very latest. Pass its `look` to `Terminals.offer` to act on it safely."""
+        keys = self.adapter(pane).keys
+        look = await self._context.get(Terminals).look(pane.id)
+        card = self._context.get(Panes).refresh(pane)
+        seen = self.seen(pane)
+        draft = (
+            keys.read_draft(without_blanks(look.solid)) if keys and Sight.READY in seen else None
+        )
+        terminal = self._context.get(Terminals).get(pane.id)
+        return Observation(
+            look, card, seen, draft, bool(terminal and terminal.foreground == terminal.pid)
+        )
+
+    def reports_work(self, pane: Pane) -> bool:
+        """Whether its own status record says that a turn is under way."""
+        terminal = self._context.get(Terminals).get(pane.id)
+        return any(each.state == "working" for each in (terminal.status if terminal else ()))
 
     def judgement(self, pane: Pane) -> Judgement | None:
         """The one behind the pane's card as last refreshed."""

@@ -9,17 +9,18 @@ import attrs
 import trio
 
 from wherry.api import Context, Plugin, hookimpl
-from wherry_plugins.agents.api import Adapter, Launch, News, Setup, State, read_event, text_at
+from wherry_plugins.agents.api import Adapter, Keys, Launch, News, Setup, State, read_event, text_at
 from wherry_plugins.claude.account import account
-from wherry_plugins.claude.screens import RULES
+from wherry_plugins.claude.screens import RULES, read_draft
 
-# Each event costs a Python start. Its status records already tell of prompts and interrupts.
+# Each event costs a Python start. Its status records already tell of permission prompts.
 EVENTS = (
     "SessionStart",
     "UserPromptSubmit",
     "PreToolUse",
     "Stop",
     "StopFailure",
+    "Interrupt",
     "PostModelSwitch",
 )
 
@@ -60,12 +61,31 @@ def wherry_agent_adapter(context: Context) -> Adapter:
 async def _setup(launch: Launch) -> Setup:
     hooks = await trio.to_thread.run_sync(_write_hooks, launch)
     model = ["--model", launch.model] if launch.model else []
+    resume, task = launch.resume, ["--print", "--", launch.task] if launch.task else []
     return Setup(
-        arguments=[*hooks, *model, *launch.arguments],
+        arguments=[*_wherrys_part(launch), *hooks, *model, *launch.arguments, *task],
+        conversation=resume.conversation if resume and not resume.fork else None,
         env={_NO_DAEMON: launch.env.get(_NO_DAEMON, "1")},
         model=next(reversed(launch.values("--model")), None),
         account=await trio.to_thread.run_sync(account, launch),
     )
+
+
+def _wherrys_part(launch: Launch) -> list[str]:
+    """Several of these options take any number of words, so another option must follow them."""
+    arguments = ["--dangerously-skip-permissions"] * launch.autonomous
+    if resume := launch.resume:
+        # By its file, a conversation is found from any account.
+        source = resume.transcript if resume.fork and resume.transcript else resume.conversation
+        arguments += [f"--resume={source}", *["--fork-session"] * resume.fork]
+    if mcp := launch.mcp:
+        server = {"command": mcp.command[0], "args": mcp.command[1:]}
+        arguments += ["--mcp-config", json.dumps({"mcpServers": {mcp.name: server}})]
+        arguments += [
+            "--allowedTools",
+            *(f"mcp__{mcp.name}__{each}" for each in mcp.harmless_tools),
+        ]
+    return arguments
 
 
 def _write_hooks(launch: Launch) -> list[str]:
@@ -110,6 +130,10 @@ ADAPTER = Adapter(
     identity_variables=IDENTITY_VARIABLES,
     reports_status=True,
     rules=RULES,
+    keys=Keys(read_draft=read_draft, clear=b"\x03", approve=b"1"),
+    resumes=True,
+    forks=True,
+    headless=True,
     setup=_setup,
     read_hook=_read_hook,
 )

@@ -4,6 +4,8 @@ It indents all that a model or a tool wrote by two columns, so no reply can forg
 in the first or the second.
 """
 
+import re
+
 from wherry_plugins.agents.api import Rule, Sight
 
 # Between two full-width lines, of which the first may hold the conversation's name. A draft that
@@ -24,6 +26,7 @@ RULES = (
         Sight.DIALOG,
         rf"^ (Do you want to .*(?:\n \S.*)*?)\n [❯ ] 1\. Yes.*{_TO_THE_END}",
         r"\1",
+        answerable=True,
     ),
     Rule(
         "its question about an API key",
@@ -38,3 +41,9 @@ RULES = (
     Rule("a usage limit", Sight.LIMIT, r"\AYou['’](?:ve (?:hit|reached) your .*limit|re out of )"),
     Rule("that it is suspended", Sight.SUSPENDED, r"^Claude Code is suspended.*(?:\n.*){0,2}\Z"),
 )
+
+
+def read_draft(screen: str) -> str | None:
+    """The mark of its shell mode counts as a draft, since text there would be run."""
+    box = re.search(r"^─.*\n((?:[❯!]|  ).*(?:\n  .*)*+)\n─.*" + _TO_THE_END, screen, re.MULTILINE)
+    return box[1].removeprefix("❯").strip() if box else None

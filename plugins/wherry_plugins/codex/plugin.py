@@ -12,6 +12,7 @@ import trio
 from wherry.api import Context, Failed, Plugin, hookimpl
 from wherry_plugins.agents.api import (
     Adapter,
+    Keys,
     Launch,
     News,
     Setup,
@@ -22,7 +23,8 @@ from wherry_plugins.agents.api import (
 )
 from wherry_plugins.codex.account import account
 from wherry_plugins.codex.hooks import hook_arguments
-from wherry_plugins.codex.screens import RULES, read_model
+from wherry_plugins.codex.mcp import mcp_arguments
+from wherry_plugins.codex.screens import RULES, read_draft, read_model
 
 # Not CODEX_*: CODEX_HOME and CODEX_API_KEY, among others, are the user's own.
 IDENTITY_VARIABLES = (
@@ -60,6 +62,10 @@ def wherry_agent_adapter(context: Context) -> Adapter:
         identity_variables=IDENTITY_VARIABLES,
         reports_status=True,
         rules=RULES,
+        keys=Keys(read_draft=read_draft, approve=b"y"),
+        resumes=True,
+        forks=True,
+        headless=True,
         setup=partial(_setup, context),
         read_hook=read_hook,
         read_model=read_model,
@@ -77,15 +83,24 @@ async def _setup(context: Context, launch: Launch) -> Setup:
         )
     # The shared daemon would run this pane's commands with the first pane's environment.
     # Codex refuses an option that is given twice.
-    if "--no-daemon" not in launch.arguments:
+    if "--no-daemon" not in launch.arguments and not launch.task:
         arguments.append("--no-daemon")
     own_model = next(iter(launch.values("-m", "--model")), None)
     if launch.model and not own_model:
         arguments += ["--model", launch.model]
+    arguments += ["--dangerously-bypass-approvals-and-sandbox"] * launch.autonomous
+    arguments = [*arguments, *mcp_arguments(launch), *launch.arguments]
+    if resume := launch.resume:
+        # Without the folder it would ask, and offer the old one first.
+        verb = "fork" if resume.fork else "resume"
+        arguments = [verb, *arguments, "--cd", str(launch.pane.dir), "--", resume.conversation]
+    elif launch.task:
+        arguments = ["exec", *arguments, "--", launch.task]
     resumed = (name for verb, name in pairwise(launch.arguments) if verb == "resume")
+    continued = resume.conversation if resume and not resume.fork else None
     return Setup(
-        arguments=[*arguments, *launch.arguments],
-        conversation=next(filter(_ID.fullmatch, resumed), None),
+        arguments=arguments,
+        conversation=continued or next(filter(_ID.fullmatch, resumed), None),
         model=own_model,
         account=await trio.to_thread.run_sync(account, launch),
     )

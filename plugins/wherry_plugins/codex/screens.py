@@ -28,12 +28,14 @@ RULES = (
         Sight.DIALOG,
         rf"^  Would you like to run .*{_LINES}\n  \$ (.*{_LINES}){_CHOICES}",
         r"approve Bash: \1",
+        answerable=True,
     ),
     Rule(
         "a permission prompt",
         Sight.DIALOG,
         rf"^  (Would you like to .*){_LINES}{_CHOICES}",
         r"\1",
+        answerable=True,
     ),
     Rule(
         "its question about the folder",
@@ -60,3 +62,9 @@ def read_model(screen: str) -> str | None:
     """From the footer, as in `GPT-6.3-Astra default`. Hooks name it only once a turn starts."""
     found = re.search(_FOOTER, screen)
     return found[1].rsplit(" ", 1)[0].lower() if found else None
+
+
+def read_draft(screen: str) -> str | None:
+    """The mark of its shell mode counts as a draft, since text there would be run."""
+    box = re.search(r"^([›!].*)(?:\n .*)*+\Z", screen, re.MULTILINE)
+    return box[1].removeprefix("›").strip() if box else None

@@ -1,19 +1,38 @@
-"""Panes for other plugins: `context.get(Panes)`, two hooks, and targets for operations."""
+"""Panes for other plugins: `context.get(Panes)`, hooks, and parts to build operations from."""
 
+from wherry_plugins.panes.autonomy import check_count, has_prompts
+from wherry_plugins.panes.destructive import refuse_destructive
 from wherry_plugins.panes.environment import login_environment
 from wherry_plugins.panes.hooks import (
     AgentOptions,
     Command,
     Launcher,
+    Prompter,
+    Resume,
     Starter,
     wherry_pane_card,
     wherry_pane_launcher,
+    wherry_pane_prompter,
 )
-from wherry_plugins.panes.records import Card, Closed, Kind, Pane, PaneChanged, PaneClosed, State
+from wherry_plugins.panes.opening import OPENING, opening_target, show_opened, start_pane
+from wherry_plugins.panes.operations import DISTURBING
+from wherry_plugins.panes.records import (
+    Card,
+    Closed,
+    Kind,
+    Pane,
+    PaneChanged,
+    PaneClosed,
+    Profile,
+    State,
+)
+from wherry_plugins.panes.request import Open
 from wherry_plugins.panes.service import Panes
-from wherry_plugins.panes.targets import OnePane, the_pane
+from wherry_plugins.panes.targets import OnePane, PaneWord, the_pane, visible
 
 __all__ = [
+    "DISTURBING",
+    "OPENING",
     "AgentOptions",
     "Card",
     "Closed",
@@ -21,14 +40,27 @@ __all__ = [
     "Kind",
     "Launcher",
     "OnePane",
+    "Open",
     "Pane",
     "PaneChanged",
     "PaneClosed",
+    "PaneWord",
     "Panes",
+    "Profile",
+    "Prompter",
+    "Resume",
     "Starter",
     "State",
+    "check_count",
+    "has_prompts",
     "login_environment",
+    "opening_target",
+    "refuse_destructive",
+    "show_opened",
+    "start_pane",
     "the_pane",
+    "visible",
     "wherry_pane_card",
     "wherry_pane_launcher",
+    "wherry_pane_prompter",
 ]

@@ -43,6 +43,7 @@ def plain_card(pane: Pane, terminal: Terminal | None, *, opening: bool) -> Card:
         project=pane.project,
         dir=pane.dir,
         port=pane.port,
+        profile=pane.profile,
         opened_by=pane.opened_by,
         pid=terminal.pid if terminal else None,
         exit_code=terminal.exit_code if terminal else None,

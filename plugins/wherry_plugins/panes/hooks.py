@@ -16,15 +16,31 @@ class Command:
 
 
 @attrs.frozen
+class Resume:
+    """A conversation to carry on."""
+
+    conversation: str
+    transcript: str | None = None
+    fork: bool = False
+    """Carry on in a copy, and leave the original as it is."""
+
+
+@attrs.frozen
 class AgentOptions:
     name: str
     model: str | None
     arguments: tuple[str, ...]
     """For the agent's own CLI."""
+    account: str | None = None
+    resume: Resume | None = None
+    headless: bool = False
 
 
-Starter = Callable[[Pane, Mapping[str, str]], Awaitable[Command]]
-"""Gives the command, once the pane's folder and environment are settled."""
+Starter = Callable[[Pane, Mapping[str, str], str | None], Awaitable[Command]]
+"""Gives the command, once the pane's folder, its environment and any headless task are settled."""
+
+Prompter = Callable[[Call, Pane, str], Awaitable[str]]
+"""Makes a first prompt a turn, before the pane starts. Returns it as the agent will get it."""
 
 
 class Launcher(Protocol):
@@ -51,3 +67,8 @@ def wherry_pane_card(context: Context) -> Callable[[Card], Card]:  # type: ignor
 
     Call `Panes.refresh` when what it would say has changed.
     """
+
+
+@hookspec
+def wherry_pane_prompter(context: Context) -> Prompter:  # type: ignore[empty-body]
+    """Return what delivers `pane open --prompt`."""

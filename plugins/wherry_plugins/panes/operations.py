@@ -16,24 +16,25 @@ from wherry.api import (
     Failed,
     Reach,
     Stream,
+    Surface,
     Target,
     Verdict,
     Waiting,
     operation,
     table,
 )
-from wherry_plugins.panes.opening import open_pane, parse_size
+from wherry_plugins.panes.opening import open_pane
 from wherry_plugins.panes.records import Card, Closed, PaneChanged, PaneClosed, State
+from wherry_plugins.panes.request import parse_size
 from wherry_plugins.panes.service import Panes
 from wherry_plugins.panes.targets import OnePane, project_reach, the_pane, visible
+from wherry_plugins.panes.typing import type_into
 from wherry_plugins.projects.api import Projects
 from wherry_plugins.terminals.api import VIEWER, Terminals
 
 ALLOW, ASK = Verdict.ALLOW, Verdict.ASK
 LOOKING = Access.always(ALLOW)
-
-ENTER_DELAY = 0.25
-"""Agent CLIs take an Enter soon after a burst of text for part of a paste: Codex, for 0.15 s."""
+DISTURBING = Access(own=ALLOW, autonomous=ALLOW, guarded=ASK, manual=ASK)
 
 
 @attrs.frozen
@@ -58,7 +59,14 @@ def _show_list(cards: list[Card]) -> str:
     return table([column.upper() for column in columns], rows)
 
 
-@operation("pane.list", access=LOOKING, target=_the_project, show=_show_list, reads=True)
+@operation(
+    "pane.list",
+    access=LOOKING,
+    target=_the_project,
+    show=_show_list,
+    reads=True,
+    surfaces=tuple(Surface),
+)
 async def list_panes(call: Call, request: Listing) -> list[Card]:
     """List this project's panes, and see which need you."""
     assert call.target
@@ -97,33 +105,13 @@ class Text:
     access=Access(own=ALLOW, autonomous=ALLOW, guarded=ALLOW, manual=ASK),
     target=the_pane("read"),
     show=lambda result: result.text,
+    surfaces=tuple(Surface),
     reads=True,
 )
 async def read_pane(call: Call, request: Read) -> Text:
     """Print what a pane shows."""
     pane = call.context.get(Panes).judged(call)
     return Text(await call.context.get(Terminals).read(pane.id, request.lines))
-
-
-@attrs.frozen
-class Typing(OnePane):
-    text: Annotated[str, Arg("the keys, or - for standard input", stdin=True)]
-    enter: Annotated[bool, Arg("press Enter afterwards")] = False
-
-
-@operation("pane.type", target=the_pane("type into"))
-async def type_into(call: Call, request: Typing) -> None:
-    """Type into a pane: every byte as it is, in order."""
-    pane, terminals = call.context.get(Panes).judged(call), call.context.get(Terminals)
-    try:
-        keys = request.text.encode(errors="surrogateescape")
-    except UnicodeEncodeError as error:
-        raise BadInput(f"cannot type the text: {error.reason}.") from error
-    if request.enter and pane.agent and keys:
-        await terminals.write(pane.id, keys)
-        await trio.sleep(ENTER_DELAY)
-        keys = b""
-    await terminals.write(pane.id, keys + b"\r" * request.enter)
 
 
 @attrs.frozen
@@ -212,9 +200,10 @@ def show_closed(closed: Closed) -> str:
 
 @operation(
     "pane.close",
-    access=Access(own=ALLOW, autonomous=ALLOW, guarded=ASK, manual=ASK),
+    access=DISTURBING,
     target=the_pane("close"),
     show=show_closed,
+    surfaces=tuple(Surface),
 )
 async def close_pane(call: Call, request: OnePane) -> Closed:
     """End a pane and all its processes. A worktree with any change is kept."""

@@ -5,7 +5,8 @@ import logging
 import trio
 
 from wherry.api import Context, Plugin, WherryError, hookimpl
-from wherry_plugins.panes.hooks import wherry_pane_card, wherry_pane_launcher
+from wherry_plugins.panes.autonomy import MOST_AGENTS, MOST_DEPTH
+from wherry_plugins.panes.hooks import wherry_pane_card, wherry_pane_launcher, wherry_pane_prompter
 from wherry_plugins.panes.operations import OPERATIONS, show_closed
 from wherry_plugins.panes.records import Pane, PaneChanged, PaneClosed
 from wherry_plugins.panes.service import MIGRATIONS, Panes
@@ -23,8 +24,9 @@ def wherry_plugin() -> Plugin:
         requires=[Terminals, Projects],
         provides=[Panes],
         operations=OPERATIONS,
+        settings=[MOST_AGENTS, MOST_DEPTH],
         events=[PaneChanged, PaneClosed],
-        hooks=[wherry_pane_launcher, wherry_pane_card],
+        hooks=[wherry_pane_launcher, wherry_pane_card, wherry_pane_prompter],
         migrations=MIGRATIONS,
         start=_start,
         tasks=[_follow_terminals, _release_strays],

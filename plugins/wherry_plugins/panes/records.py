@@ -25,6 +25,13 @@ class Kind(enum.StrEnum):
     AGENT = "agent"
 
 
+class Profile(enum.StrEnum):
+    STANDARD = "standard"
+    """The CLI prompts as it normally would, and wherry refuses to pass on destructive commands."""
+    AUTONOMOUS = "autonomous"
+    """Neither."""
+
+
 @attrs.frozen
 class Pane:
     """What is stored. The environment and the command's arguments never are."""
@@ -41,6 +48,10 @@ class Pane:
     opened_by: str | None
     """The pane whose agent opened it."""
     opened_at: float
+    profile: Profile = Profile.STANDARD
+    depth: int = 0
+    """How many agents stand between it and the person."""
+    headless: bool = False
 
 
 @attrs.frozen
@@ -56,6 +67,7 @@ class Card:
     dir: Path
     port: int
     opened_by: str | None
+    profile: Profile
     since: float = 0.0
     """When it entered this state, in seconds since the epoch."""
     activity: str | None = None
@@ -68,6 +80,15 @@ class Card:
     pid: int | None = None
     exit_code: int | None = None
     viewers: int = 0
+    queued: int = 0
+    """Turns that wait for it."""
+    takes_turns: bool = True
+    """From other agents."""
+    tokens: int | None = None
+    cost: float | None = None
+    """In US dollars."""
+    resets_at: float | None = None
+    """When the usage limit that it has hit ends."""
 
 
 @attrs.frozen

@@ -33,6 +33,7 @@ class Panes:
         self.opening: set[str] = set()
         self.allotting = trio.Lock()
         """Held from choosing a pane's name, port and checkout until the pane is added."""
+        self.folder = context.folder()
         self._context = context
         self._panes = {pane.id: pane for pane in stored}
         self._cards: dict[str, Card] = {}

@@ -11,12 +11,14 @@ from wherry_plugins.panes.records import Pane
 from wherry_plugins.panes.service import Panes
 from wherry_plugins.projects.api import Projects
 
+PaneWord = Annotated[str, Arg("the pane's id or name", "ID", complete="pane.list")]
+
 
 @attrs.frozen
 class OnePane:
     """The base of a request that names a pane."""
 
-    pane: Annotated[str, Arg("the pane's id or name", "ID", complete="pane.list")]
+    pane: PaneWord
 
 
 def the_pane(verb: str) -> Callable[[Call, OnePane], Awaitable[Target]]:

@@ -10,7 +10,7 @@ from wherry.api import BadInput, Caller, Context, Rules, Verdict, decode, read_t
 _TABLE = "autonomy.actions."
 
 
-async def restrict(context: Context, caller: Caller) -> Rules:
+async def restrict(context: Context, caller: Caller, capability: str) -> Rules:
     if caller.scope is None:
         return {}
     return await trio.to_thread.run_sync(_read, Path(caller.scope), abandon_on_cancel=True)

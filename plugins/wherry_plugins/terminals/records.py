@@ -63,6 +63,22 @@ class Terminal:
 
 
 @attrs.frozen
+class Look:
+    """What must be known before typing for someone else."""
+
+    solid: str
+    """The screen without faint text, which is how programs draw hints in an empty input box."""
+    takes_pastes: bool
+    serial: int
+    untouched_for: float
+    """Seconds since anyone typed."""
+    label: str | None
+    """That of the last offer that was accepted. It outlives the engine."""
+    typed_since: bool
+    """Whether anyone has typed since that offer."""
+
+
+@attrs.frozen
 class TerminalChanged(Event):
     """Something that the host reports about a terminal has changed."""
 

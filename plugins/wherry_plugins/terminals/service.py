@@ -15,6 +15,7 @@ from wherry_plugins.terminals.records import (
     KEEP_RUNNING,
     Bell,
     CommandFinished,
+    Look,
     Size,
     Terminal,
     TerminalChanged,
@@ -69,6 +70,25 @@ class Terminals:
         if len(data) > MOST_INPUT:
             raise BadInput(f"cannot type {len(data)} bytes: the limit is {MOST_INPUT >> 20} MiB.")
         await self._request(f"type into {name}", "write", name=name, data=_base64(data))
+
+    async def look(self, name: str) -> Look:
+        """Also brings `get` right up to date."""
+        seen = await self._request(f"look at {name}", "look", name=name)
+        return decode(seen, Look, "the host's report", extra_ok=True)
+
+    async def offer(
+        self, name: str, data: bytes, look: Look, label: str, *, hold: float = 0
+    ) -> bool:
+        """Type, unless anyone has typed or the program's status has changed since `look`.
+
+        For `hold` seconds, or until the next offer, other typing waits.
+        """
+        guard = {"serial": look.serial, "label": label, "hold": hold}
+        return bool(
+            await self._request(
+                f"type into {name}", "offer", name=name, data=_base64(data), **guard
+            )
+        )
 
     async def resize(self, name: str, size: Size) -> None:
         await self._request(f"resize {name}", "resize", name=name, cols=size.cols, rows=size.rows)

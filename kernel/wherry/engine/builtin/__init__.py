@@ -11,9 +11,9 @@ from wherry.core.approvals import ApprovalChanged
 from wherry.core.bus import Resync
 from wherry.core.callers import CallerRetired
 from wherry.core.plugin import Context, Plugin, PluginChanged
-from wherry.core.policy import Preset, Verdict
+from wherry.core.policy import LOOSER, Preset, Verdict
 from wherry.core.settings import Setting, SettingsChanged
-from wherry.engine.builtin import approval, config, status
+from wherry.engine.builtin import config, status
 from wherry.engine.registry import Registry
 
 if TYPE_CHECKING:
@@ -37,7 +37,8 @@ def declare(kernel: Kernel, registry: Registry) -> Plugin:
         """A mistyped rule would silently deny nothing."""
         operations = [each for _, each in registry.operations.values()]
         known = {each.capability for each in operations if each.access and not each.access.fixed}
-        nouns = {name.partition(".")[0] for name in registry.operations}
+        known.add(LOOSER)
+        nouns = {name.partition(".")[0] for name in (*registry.operations, LOOSER)}
         all_loaded = registry.plugins.keys() >= registry.entry_points.keys()
         for pattern in rules:
             judgeable = all_loaded or pattern.partition(".")[0] in nouns
@@ -54,13 +55,13 @@ def declare(kernel: Kernel, registry: Registry) -> Plugin:
 
     async def start(context: Context) -> None:
         context.provide(status.Own, status.Own(kernel))
-        await context.nursery.start(approval.expire_with_agents, kernel)
+        await context.nursery.start(kernel.approvals.expire_with, kernel.callers)
 
     return Plugin(
         summary="The engine itself.",
         provides=[status.Own],
         start=start,
-        operations=[*status.OPERATIONS, *config.OPERATIONS, *approval.OPERATIONS],
+        operations=[*status.OPERATIONS, *config.OPERATIONS],
         settings=[
             attrs.evolve(FRONTEND, check=check_frontend),
             attrs.evolve(DISABLED, check=check_plugins),

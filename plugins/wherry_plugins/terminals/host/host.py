@@ -14,7 +14,7 @@ from wherry_plugins.terminals.host.peer import Peer
 from wherry_plugins.terminals.host.requests import Requests
 from wherry_plugins.terminals.host.reviver import Reviver
 from wherry_plugins.terminals.host.scheduler import Scheduler
-from wherry_plugins.terminals.host.screen import Colour
+from wherry_plugins.terminals.host.screen import Colour, Deaf
 from wherry_plugins.terminals.host.system import System
 from wherry_plugins.terminals.host.terminal import Terminal
 from wherry_plugins.terminals.host.trees import Trees
@@ -42,6 +42,8 @@ class Host:
         self._requests = Requests(self)
         self._trees = Trees(loop, system)
         self._reviver = Reviver(loop, main.getsockname(), self._give_up_on_engine)
+        # The emulator is slow to load, so that happens while the engine finishes starting.
+        self._warm_up = Timer(loop, lambda: system.new_screen(2, 2, 0, Deaf()).close())
         self._patience = Timer(loop, self._give_up_on_engine)
         self._patience.within(ENGINE_SECONDS)
         self._children = Port(loop, system.adopt_orphans(), self._reap)
@@ -106,6 +108,7 @@ class Host:
         peer.on_message, peer.on_closed = partial(self._answer, peer), self._engine_left
         facts = [terminal.facts() for terminal in self.terminals.values()]
         peer.send({"version": VERSION, "pid": os.getpid(), "terminals": facts})
+        self._warm_up.within(0)
 
     def _admit_viewer(self, peer: Peer, message: dict[str, Any]) -> None:
         name, expiry = self.tickets.pop(message["ticket"], ("", 0))

@@ -60,8 +60,16 @@ class Requests:
                 f"its program has yet to read {terminal.port.backlog} bytes, and at most"
                 f" {MOST_INPUT >> 20} MiB may wait"
             )
-        terminal.write(typed)
+        terminal.keyboard.type(typed)
         reply(None)
+
+    def look(self, reply: Reply, name: str) -> None:
+        reply(self._terminal(name).look())
+
+    def offer(self, reply: Reply, name: str, data: str, **guard: Any) -> None:
+        terminal = self._running(name)
+        terminal.pump()  # a change of status may be waiting to be read
+        reply(terminal.keyboard.offer(base64.b64decode(data), **guard))
 
     def resize(self, reply: Reply, name: str, cols: int, rows: int) -> None:
         terminal = self._terminal(name)

@@ -15,6 +15,17 @@ class Listener(Protocol):
     def on_unknown_osc(self, content: bytes) -> None: ...
 
 
+class Deaf:
+    def on_reply(self, data: bytes) -> None:
+        pass
+
+    def on_bell(self) -> None:
+        pass
+
+    def on_unknown_osc(self, content: bytes) -> None:
+        pass
+
+
 class Screen(Protocol):
     cols: int
     rows: int
@@ -32,6 +43,12 @@ class Screen(Protocol):
 
     def text(self) -> str:
         """The rows on view."""
+
+    def solid_text(self) -> str:
+        """The same without faint text, which is how programs draw hints in an empty input box."""
+
+    def takes_pastes(self) -> bool:
+        """Whether the program has asked for pastes to be bracketed."""
 
     def lines(self, count: int) -> str:
         """The last lines of history and screen, with wrapped rows joined."""

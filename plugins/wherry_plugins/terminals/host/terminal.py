@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from wherry_plugins.terminals.host.keyboard import Keyboard
 from wherry_plugins.terminals.host.loop import Port, Timer
 from wherry_plugins.terminals.host.sequences import for_viewers, whole_length
 from wherry_plugins.terminals.host.signals import STATUS_QUERY, Signals
@@ -33,6 +34,7 @@ class Terminal:
         self.viewers: list[Viewer] = []
         """The first one owns the size."""
         self.pace = host.scheduler.pace()
+        self.keyboard = Keyboard(host.loop, self.write)
         self._host = host
         self._watched = watched
         self._signals = Signals()
@@ -103,6 +105,7 @@ class Terminal:
         self._report_timer.cancel()
         self._compress_timer.cancel()
         self._sleep_timer.cancel()
+        self.keyboard.close()
         self.port.close()
         self.screen.close()
         self._host.system.release_memory()
@@ -122,6 +125,17 @@ class Terminal:
             **self._signals.facts(),
         }
 
+    def look(self) -> dict[str, object]:
+        """The very latest, for deciding whether to type."""
+        for _ in range(16):
+            if not self.pump():
+                break
+        self._reported = self.facts()
+        self._host.report(self._reported, always=True)
+        self.touch()
+        solid, pastes = self.screen.solid_text(), self.screen.takes_pastes()
+        return {"solid": solid, "takes_pastes": pastes, **self.keyboard.facts()}
+
     def on_reply(self, data: bytes) -> None:
         if self.port.backlog < 2 * MOST_INPUT:
             self.write(data)
@@ -134,6 +148,7 @@ class Terminal:
         if content == STATUS_QUERY:
             self.on_reply(b"\x1b]" + STATUS_QUERY + b"\x1b\\")
         elif content.startswith(b"7501;") and self._signals.take_status(content):
+            self.keyboard.serial += 1
             self._report_timer.within(URGENT_SECONDS)
 
     def _take(self, data: bytes) -> None:

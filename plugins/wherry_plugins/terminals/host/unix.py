@@ -12,7 +12,6 @@ import psutil
 from ptyprocess import PtyProcess
 
 from wherry.lineage import stamp
-from wherry_plugins.terminals.host.ghostty.screen import GhosttyScreen
 from wherry_plugins.terminals.host.screen import Listener, Screen
 from wherry_plugins.terminals.host.system import Launch
 
@@ -23,6 +22,8 @@ _IUTF8 = 0x4000  # Python names it from 3.13
 
 class Unix:
     def new_screen(self, cols: int, rows: int, history_lines: int, listener: Listener) -> Screen:
+        from wherry_plugins.terminals.host.ghostty.screen import GhosttyScreen
+
         return GhosttyScreen(cols, rows, history_lines, listener)
 
     def adopt_orphans(self) -> int:

@@ -174,11 +174,13 @@ class Viewer:
         self._input_tail = recent[1 - len(sequences.PASTE_START) :]
 
         terminal = self._terminal
-        if terminal.viewers[0] is not self and not sequences.PASSIVE_INPUT.fullmatch(data):
-            self.take_size()
-        if data:
-            self._host.scheduler.typed_into(terminal)
+        if sequences.PASSIVE_INPUT.fullmatch(data):
             terminal.write(data)
+        else:
+            if terminal.viewers[0] is not self:
+                self.take_size()
+            self._host.scheduler.typed_into(terminal)
+            terminal.keyboard.type(data)
         if leaving:
             self.leave("detached")
         elif terminal.port.backlog > MOST_INPUT:

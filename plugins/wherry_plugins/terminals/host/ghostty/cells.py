@@ -78,6 +78,16 @@ def draw(cells: list[Cell]) -> str:
     return "".join(out)
 
 
+def solid(cells: list[Cell]) -> str:
+    """The text, with blanks for what is faint."""
+
+    def shown(cell: Cell) -> str:
+        faint = f"{cell.pen};".startswith(("2;", "1;2;"))
+        return cell.text if cell.text and not faint else " " * cell.width
+
+    return "".join(map(shown, cells)).rstrip()
+
+
 def _decode(ref: Any, packed: int, known: dict[int, Cell]) -> Cell:
     def data(name: str, ctype: str) -> Any:
         return fetch(lib.ghostty_cell_get, packed, getattr(lib, f"GHOSTTY_CELL_DATA_{name}"), ctype)

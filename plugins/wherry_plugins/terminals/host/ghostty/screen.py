@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from wherry_plugins.terminals.host.ghostty import paint
+from wherry_plugins.terminals.host.ghostty.cells import Reader, solid
 from wherry_plugins.terminals.host.ghostty.native import Native, ffi, lib
 from wherry_plugins.terminals.host.screen import Colour, Listener
 
@@ -113,6 +114,13 @@ class GhosttyScreen:
         if self._asleep:
             return self._asleep.text
         return self._plain(self._native.history_rows(), unwrap=False)
+
+    def solid_text(self) -> str:
+        reader, top = Reader(self._native), self._native.history_rows()
+        return "\n".join(solid(reader.row(top + y, self.cols).cells) for y in range(self.rows))
+
+    def takes_pastes(self) -> bool:
+        return self._native.mode(2004)
 
     def lines(self, count: int) -> str:
         # Read back only as far as needed, since old rows have to be unpacked.

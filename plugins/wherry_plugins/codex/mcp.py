@@ -1,0 +1,21 @@
+"""Adding wherry's MCP server to one launch."""
+
+import json
+
+from wherry_plugins.agents.api import Launch
+
+
+def mcp_arguments(launch: Launch) -> list[str]:
+    if (mcp := launch.mcp) is None:
+        return []
+    settings = {
+        "command": mcp.command[0],
+        "args": mcp.command[1:],
+        "env_vars": mcp.variables,
+        **{f"tools.{tool}.approval_mode": "approve" for tool in mcp.harmless_tools},
+    }
+    lines = (
+        f"mcp_servers.{mcp.name}.{key}={json.dumps(value, ensure_ascii=False)}"
+        for key, value in settings.items()
+    )
+    return [word for line in lines for word in ("-c", line)]

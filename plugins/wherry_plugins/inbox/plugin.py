@@ -1,0 +1,177 @@
+"""`wherry approval`."""
+
+import json
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+import attrs
+import trio
+
+from wherry.api import (
+    UNGOVERNED,
+    Approval,
+    ApprovalChanged,
+    ApprovalStatus,
+    Arg,
+    BadInput,
+    Call,
+    Failed,
+    Nothing,
+    Plugin,
+    Refused,
+    Surface,
+    Target,
+    Waiting,
+    hookimpl,
+    operation,
+    table,
+)
+from wherry_plugins.inbox.prompts import Prompt, answer, prompts
+from wherry_plugins.turns.api import Turns
+
+PENDING = ApprovalStatus.PENDING
+_SUMMARY = 200
+
+
+@hookimpl
+def wherry_plugin() -> Plugin:
+    return Plugin(
+        summary="What waits for your approval.", operations=[list_all, show, approve, reject, wait]
+    )
+
+
+@attrs.frozen
+class Item:
+    id: str
+    pane: str
+    """The agent that asks."""
+    summary: str
+    detail: str
+    """The exact request, command or diff."""
+    dir: str | None
+    asked: str
+    status: ApprovalStatus
+    outcome: Any = None
+
+
+def _time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
+
+
+def _from_policy(approval: Approval) -> Item:
+    text, cwd, asked = approval.request.summary, approval.request.cwd, _time(approval.asked)
+    return Item(
+        approval.id,
+        approval.caller,
+        _brief(text),
+        text,
+        cwd,
+        asked,
+        approval.status,
+        approval.outcome,
+    )
+
+
+def _from_prompt(prompt: Prompt, status: ApprovalStatus = PENDING) -> Item:
+    pane, asked = prompt.pane, _time(prompt.since)
+    return Item(
+        prompt.id, pane.id, _brief(prompt.summary), prompt.detail, str(pane.dir), asked, status
+    )
+
+
+def _brief(text: str) -> str:
+    return text if len(text) <= _SUMMARY else f"{text[:_SUMMARY]}... (more in `approval show`)"
+
+
+def _show_list(items: list[Item]) -> str:
+    rows = [(each.id, each.pane, each.summary) for each in items]
+    return table(("ID", "FROM", "ASKS"), rows) if rows else "Nothing waits for approval."
+
+
+@operation("approval.list", show=_show_list, reads=True)
+async def list_all(call: Call, request: Nothing) -> list[Item]:
+    """List what agents wait for you to approve, in every project, oldest first."""
+    items = [_from_policy(each) for each in await call.context.approvals.having(PENDING)]
+    items += map(_from_prompt, await prompts(call.context))
+    return sorted(items, key=lambda item: item.asked)
+
+
+@attrs.frozen
+class Named:
+    id: Annotated[str, Arg("the approval's id")]
+
+
+@operation(
+    "approval.show",
+    show=lambda item: f"{item.pane} asks, in {item.dir}: {item.summary}\n\n{item.detail}",
+    reads=True,
+)
+async def show(call: Call, request: Named) -> Item:
+    """Show a request's exact command or diff."""
+    for item in await list_all.handler(call, Nothing()):
+        if item.id == request.id:
+            return item
+    raise BadInput(f"no request {request.id} waits. `wherry approval list` shows those that do.")
+
+
+async def _the_approval(call: Call, request: Named) -> Target:
+    return Target(request.id, f"answer approval {request.id}")
+
+
+@operation("approval.approve", target=_the_approval, show=lambda item: f"Approved: {item.summary}")
+async def approve(call: Call, request: Named) -> Item:
+    """Approve a request, this once."""
+    if "-" in request.id:
+        return _from_prompt(
+            await answer(call.context, request.id, approve=True), ApprovalStatus.DONE
+        )
+    return _from_policy(await call.context.approve(call, request.id))
+
+
+@attrs.frozen
+class Rejection(Named):
+    reason: Annotated[str, Arg("what to tell the agent", "TEXT", stdin=True)] = ""
+
+
+@operation("approval.reject", target=_the_approval, show=lambda item: f"Rejected: {item.summary}")
+async def reject(call: Call, request: Rejection) -> Item:
+    """Turn a request down."""
+    context, rejected = call.context, ApprovalStatus.REJECTED
+    if "-" not in request.id:
+        return _from_policy(
+            await context.approvals.move(request.id, PENDING, rejected, request.reason)
+        )
+    turns = context.get(Turns) if request.reason.strip() else None
+    prompt = await answer(context, request.id, approve=False)
+    if turns:
+        text = f"I rejected your last request, because: {request.reason}"
+        await turns.send(call.caller, prompt.pane, text, call.id)
+    return _from_prompt(prompt, rejected)
+
+
+@attrs.frozen
+class Wait(Named):
+    timeout: Annotated[float, Arg("give up after this long (default 3600)", "SECONDS")] = (
+        attrs.field(default=3600, validator=attrs.validators.ge(0))
+    )
+
+
+@operation("approval.wait", access=UNGOVERNED, show=json.dumps, surfaces=tuple(Surface), reads=True)
+async def wait(call: Call, request: Wait) -> Any:
+    """Wait for the person's answer to a request of yours, and get its result."""
+    approvals, unsettled = call.context.approvals, (PENDING, ApprovalStatus.RUNNING)
+    with call.context.bus.subscribe(ApprovalChanged) as changes:
+        approval = await approvals.get(request.id)
+        if not call.caller.is_person and approval.caller != call.caller.id:
+            raise Refused(f"approval {request.id} is another agent's.")
+        with trio.move_on_after(request.timeout):
+            while approval.status in unsettled:
+                await anext(changes)
+                approval = await approvals.get(request.id)
+    if approval.status is ApprovalStatus.DONE:
+        return approval.outcome
+    if approval.status in unsettled:
+        raise Waiting(f"approval {request.id} is still {approval.status}.", approval=request.id)
+    if approval.status is ApprovalStatus.REJECTED:
+        raise Refused(f"the person rejected it: {approval.outcome or 'no reason was given.'}")
+    raise Failed(f"approval {request.id} {approval.status}: {approval.outcome}")

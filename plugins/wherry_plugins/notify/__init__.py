@@ -1,0 +1,1 @@
+"""Runs a command of yours when an agent needs you, or has finished."""

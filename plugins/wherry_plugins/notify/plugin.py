@@ -1,0 +1,103 @@
+"""Text from agents reaches the command only in variables, so it can never become shell code."""
+
+import logging
+import os
+import signal
+import subprocess
+from contextlib import suppress
+
+import trio
+
+from wherry.api import ApprovalChanged, ApprovalStatus, Context, Plugin, Setting, hookimpl
+from wherry.text import inert
+from wherry_plugins.panes.api import Card, PaneChanged, PaneClosed, Panes, State
+
+log = logging.getLogger(__name__)
+
+COMMAND = Setting(
+    "notify.command", str, "", "A shell command to run when an agent needs you or has finished."
+)
+COMMAND_SECONDS = 30
+MOST_AT_ONCE = 4
+MOST_WAITING = 100
+
+_ACTIVE = (State.WORKING, State.NEEDS_YOU)
+_AT_REST = (State.IDLE, State.EXITED, State.FAILED, State.LIMITED)
+
+
+@hookimpl
+def wherry_plugin() -> Plugin:
+    return Plugin(
+        summary="Tells you when an agent needs you.",
+        requires=[Panes],
+        settings=[COMMAND],
+        tasks=[_follow],
+    )
+
+
+def occasion(before: State | None, now: State) -> str | None:
+    """`before` is the last state that was known, and None after an engine restart."""
+    if now is State.NEEDS_YOU and before not in (now, None):
+        return "needs_you"
+    return "finished" if before in _ACTIVE and now in _AT_REST else None
+
+
+async def _follow(context: Context) -> None:
+    panes, states = context.get(Panes), dict[str, State]()
+    send, receive = trio.open_memory_channel[dict[str, str]](MOST_WAITING)
+    for _ in range(MOST_AT_ONCE):
+        context.nursery.start_soon(_run_commands, context, receive)
+
+    def announce(event: str, card: Card, message: str) -> None:
+        facts = {"EVENT": event, "ID": card.id, "NAME": card.name, "STATE": card.state}
+        facts |= {"PROJECT": str(card.project), "MESSAGE": inert(f"{card.name} {message}")[:500]}
+        with suppress(trio.WouldBlock):
+            send.send_nowait({f"WHERRY_NOTICE_{name}": text for name, text in facts.items()})
+
+    with context.bus.subscribe(PaneChanged, PaneClosed, ApprovalChanged) as changes:
+        async for change in changes:
+            match change.event:
+                case PaneChanged(card) if card.agent and card.state is not State.UNKNOWN:
+                    event = occasion(states.get(card.id), card.state)
+                    states[card.id] = card.state
+                    if event:
+                        words = {State.NEEDS_YOU: "needs you", State.IDLE: "has finished"}
+                        about = f": {card.activity}" if card.activity else ""
+                        announce(
+                            event, card, words.get(card.state, f"stopped ({card.state})") + about
+                        )
+                case PaneClosed(name):
+                    states.pop(name, None)
+                case ApprovalChanged(name, ApprovalStatus.PENDING):
+                    approval = await context.approvals.get(name)
+                    if pane := panes.get(approval.caller):
+                        message = f"asks to {approval.request.summary}"
+                        announce("needs_you", panes.refresh(pane), message)
+
+
+async def _run_commands(
+    context: Context, notices: trio.MemoryReceiveChannel[dict[str, str]]
+) -> None:
+    async def end(process: trio.Process) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+
+    async for variables in notices:
+        context.settings.refresh()
+        if not (command := context.settings[COMMAND]):
+            continue
+        try:
+            with trio.fail_after(COMMAND_SECONDS):
+                await trio.run_process(
+                    command,
+                    shell=True,
+                    env={**os.environ, **variables},
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    start_new_session=True,
+                    deliver_cancel=end,
+                )
+        except subprocess.CalledProcessError as error:  # not its text: the command may hold a token
+            log.warning("%s exited with %d", COMMAND.key, error.returncode)
+        except (OSError, ValueError, trio.TooSlowError) as error:
+            log.warning("%s failed: %s", COMMAND.key, type(error).__name__)

@@ -1,0 +1,27 @@
+"""Finding the program of a shell or command pane."""
+
+import os
+import shutil
+from collections.abc import Mapping
+
+import trio
+
+from wherry.api import BadInput
+from wherry_plugins.panes.hooks import Command, Starter
+from wherry_plugins.panes.records import Pane
+
+
+def plain_starter(argv: tuple[str, ...]) -> Starter:
+    async def start(pane: Pane, env: Mapping[str, str], task: str | None) -> Command:
+        folders = [str(pane.dir / each) for each in os.get_exec_path(env)]
+        wanted = str(pane.dir / argv[0]) if os.sep in argv[0] else argv[0]
+        if program := shutil.which(wanted, path=os.pathsep.join(folders)):
+            return Command([program, *argv[1:]], env)
+        if os.sep not in wanted:
+            hint = " To run a shell line, use `-- sh -c '...'`." if " " in wanted else ""
+            raise BadInput(f"cannot run {wanted!r}: there is no such program on your PATH.{hint}")
+        exists = await trio.Path(wanted).exists()
+        cause = "it is not an executable file" if exists else "there is no such file"
+        raise BadInput(f"cannot run {wanted}: {cause}.")
+
+    return start

@@ -1,0 +1,1 @@
+"""Turns: messages to agents, delivered only at an empty input box, and proved."""

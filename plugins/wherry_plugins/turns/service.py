@@ -1,0 +1,85 @@
+"""Turns, as other plugins use them, and the task that serves each pane that has any."""
+
+import logging
+import math
+
+import trio
+
+from wherry.api import BadInput, Call, Caller, Context, WherryError
+from wherry_plugins.agents.api import Agents
+from wherry_plugins.panes.api import Pane, Panes, refuse_destructive
+from wherry_plugins.turns.courier import Courier
+from wherry_plugins.turns.queues import Queues
+from wherry_plugins.turns.records import Delivery, Turn, cleaned
+from wherry_plugins.turns.teammates import oversee
+
+log = logging.getLogger(__name__)
+
+CARRY_ON = "Your usage limit has been reset. Carry on from where you stopped."
+RETRY_SECONDS = 2.0
+
+
+class Turns:
+    def __init__(self, context: Context, queues: Queues) -> None:
+        self._context = context
+        self._queues = queues
+        self._news: dict[str, trio.Event] = {}
+
+    async def send(self, sender: Caller, pane: Pane, text: str, key: str) -> Turn:
+        """Queue a turn, once for each `key`. The caller has already asked policy."""
+        return await self._queues.add(self._delivery(sender, pane, text), key)
+
+    async def carry_on(self, pane: Pane, key: str) -> Turn:
+        """Wake a limited agent, once for each `key`, unless it wakes by itself first."""
+        turn = Turn("", pane.id, "wherry", text=CARRY_ON)
+        return await self._queues.add(Delivery(turn, "wherry", carries_on=True), key)
+
+    async def first_prompt(self, call: Call, pane: Pane, text: str) -> str:
+        delivery = self._delivery(call.caller, pane, text)
+        turn = await self._queues.add(delivery, call.id)
+        if pane.headless:
+            self._context.get(Agents).await_answer(pane, True)
+        return Delivery(turn, delivery.signature).worded()
+
+    def wake(self, pane: str) -> None:
+        if pane in self._news:
+            self._news[pane].set()
+        elif self._queues.unfinished(pane):
+            self._news[pane] = trio.Event()
+            self._context.nursery.start_soon(self._serve, pane)
+
+    def _delivery(self, sender: Caller, pane: Pane, text: str) -> Delivery:
+        adapter = self._context.get(Agents).adapter(pane)
+        if adapter.keys is None and not pane.headless:
+            raise BadInput(
+                f"{adapter.title} takes no turns: its adapter cannot read its input box."
+            )
+        text = cleaned(text)
+        refuse_destructive(text, pane.profile)
+        own = self._context.get(Panes).get(sender.id)
+        agent = f"agent {own.name} in pane {own.id}" if own else f"agent {sender.id}"
+        turn, task = Turn("", pane.id, sender.id, text=text), pane.headless
+        signature = "the person" if sender.is_person else agent
+        return Delivery(turn, signature, begun=task, task=task, reports_back=task)
+
+    async def _serve(self, name: str) -> None:
+        panes, courier = self._context.get(Panes), None
+        while waiting := self._queues.unfinished(name):
+            news = self._news[name] = trio.Event()
+            seconds: float | None = None
+            try:
+                pane = panes.get(name)
+                if waiting[0].task:
+                    await oversee(self._context, pane, waiting[0])
+                elif pane is None:
+                    await self._queues.cancel(waiting[0].turn.id, "its pane was closed")
+                else:
+                    courier = courier or Courier(self._context, self._queues, pane)
+                    seconds = await courier.step()
+            except WherryError as error:  # as when its adapter is down, or it is being closed
+                log.info("turns for %s wait: %s", name, error)
+                seconds = RETRY_SECONDS
+            if self._queues.unfinished(name):
+                with trio.move_on_after(math.inf if seconds is None else seconds):
+                    await news.wait()
+        del self._news[name]
