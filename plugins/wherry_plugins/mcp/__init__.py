@@ -1,0 +1,1 @@
+"""Offers wherry's operations to agents over MCP."""

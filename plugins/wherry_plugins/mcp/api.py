@@ -1,0 +1,70 @@
+"""Adding to agents' briefings, and connecting a CLI that runs outside wherry."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from pathlib import Path
+
+import attrs
+
+from wherry.api import Caller, Context, hookspec
+from wherry_plugins.agents.api import McpServer
+from wherry_plugins.panes.api import Pane
+
+
+@attrs.frozen
+class Connecting:
+    env: Mapping[str, str] = attrs.field(repr=False)
+    """The person's, for `HOME` and the variables that move a CLI's own folder."""
+    mcp: McpServer
+    hook: Path
+    """As `Launch.hook`. Outside a pane it does nothing."""
+
+
+@attrs.frozen
+class Entry:
+    """One key that wherry owns in someone else's file: TOML if its name says so, or else JSON."""
+
+    file: Path
+    path: tuple[str, ...]
+    value: object
+
+
+@attrs.frozen
+class OwnFile:
+    """A file that is wholly wherry's."""
+
+    file: Path
+    text: str
+
+
+@attrs.frozen
+class Connector:
+    """What `wherry agent connect` writes for one CLI. `agent disconnect` takes it out again."""
+
+    agent: str
+    plan: Callable[[Connecting], Sequence[Entry | OwnFile]]
+    """Runs in a thread. It changes nothing itself."""
+
+
+@hookspec
+def wherry_agent_connector(context: Context) -> Connector:  # type: ignore[empty-body]
+    """Return the connector for one agent CLI."""
+
+
+@attrs.define
+class Connections:
+    """The CLIs whose own settings name wherry."""
+
+    agents: set[str] = attrs.Factory(set)
+
+    def is_connected(self, agent: str) -> bool:
+        return agent in self.agents
+
+
+Section = Callable[[Caller, Pane | None], Awaitable[str | None]]
+"""Given an agent, and its pane unless it runs outside wherry. It is called before the pane's
+program starts, so the pane may not be listed yet, and again each time that the agent connects."""
+
+
+@hookspec
+def wherry_briefing_section(context: Context) -> Section:  # type: ignore[empty-body]
+    """Return what adds a few lines to each agent's briefing."""
