@@ -1,4 +1,4 @@
-INSTALL = ["python3", "-m", "wherry_plugins.testkit.install", "agents"]
+INSTALL = ["python3", "-m", "wherry_plugins.testkit.install", "agents", "--only", "codex"]
 
 
 def test_without_npm_it_says_so_and_succeeds(sandbox):
@@ -12,5 +12,5 @@ def test_a_failed_install_is_reported_and_tried_again(sandbox):
     for _ in range(2):
         done = sandbox.run(INSTALL)
         assert done.returncode == 1
-        assert done.stderr.startswith("cannot install the agent CLIs in ")
+        assert done.stderr.startswith("cannot install codex in ")
     assert (sandbox.home / "tries").read_text() == "tried\ntried\n"

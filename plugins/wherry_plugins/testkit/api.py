@@ -1,9 +1,12 @@
 """The test kit's public names. Its fixtures are in `wherry_plugins.testkit.fixtures`."""
 
 from wherry_plugins.testkit.agent_pane import AgentPane
+from wherry_plugins.testkit.clis.aider import Aider
 from wherry_plugins.testkit.clis.base import AgentCli
 from wherry_plugins.testkit.clis.claude import Claude
 from wherry_plugins.testkit.clis.codex import Codex
+from wherry_plugins.testkit.clis.gemini import Gemini
+from wherry_plugins.testkit.clis.opencode import OpenCode
 from wherry_plugins.testkit.engine import Engine
 from wherry_plugins.testkit.model.server import ScriptedModel
 from wherry_plugins.testkit.model.steps import (
@@ -29,6 +32,7 @@ from wherry_plugins.testkit.waiting import eventually
 __all__ = [
     "AgentCli",
     "AgentPane",
+    "Aider",
     "Ask",
     "CallTool",
     "Cell",
@@ -36,7 +40,9 @@ __all__ = [
     "Codex",
     "Engine",
     "Fail",
+    "Gemini",
     "Hold",
+    "OpenCode",
     "Repo",
     "Request",
     "Run",

@@ -6,15 +6,17 @@ from pathlib import Path
 
 import pytest
 
+from wherry_plugins.testkit.clis.aider import Aider
 from wherry_plugins.testkit.clis.base import AgentCli
 from wherry_plugins.testkit.clis.claude import Claude
 from wherry_plugins.testkit.clis.codex import Codex
+from wherry_plugins.testkit.clis.gemini import Gemini
+from wherry_plugins.testkit.clis.opencode import OpenCode
 from wherry_plugins.testkit.engine import Engine
+from wherry_plugins.testkit.install import PINS
 from wherry_plugins.testkit.model.server import ScriptedModel
 from wherry_plugins.testkit.repo import Repo
 from wherry_plugins.testkit.sandbox import Sandbox
-
-_CLIS = ("claude", "codex")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -22,7 +24,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
-    if {*_CLIS, "agent_cli"} & set(getattr(item, "fixturenames", ())):
+    if {*PINS, "agent_cli"} & set(getattr(item, "fixturenames", ())):
         item.add_marker("agents")
 
 
@@ -80,8 +82,26 @@ def codex(sandbox: Sandbox, model: ScriptedModel, installed_agents: Path) -> Cod
     return Codex(sandbox, model, installed_agents)
 
 
-@pytest.fixture(params=_CLIS)
+@pytest.fixture
+def gemini(sandbox: Sandbox, model: ScriptedModel, installed_agents: Path) -> Gemini:
+    """The real Gemini CLI, on the sandbox's PATH and using `model`."""
+    return Gemini(sandbox, model, installed_agents)
+
+
+@pytest.fixture
+def aider(sandbox: Sandbox, model: ScriptedModel, installed_agents: Path) -> Aider:
+    """The real Aider, on the sandbox's PATH and using `model`."""
+    return Aider(sandbox, model, installed_agents)
+
+
+@pytest.fixture
+def opencode(sandbox: Sandbox, model: ScriptedModel, installed_agents: Path) -> OpenCode:
+    """The real OpenCode, on the sandbox's PATH and using `model`."""
+    return OpenCode(sandbox, model, installed_agents)
+
+
+@pytest.fixture(params=("claude", "codex"))
 def agent_cli(request: pytest.FixtureRequest) -> AgentCli:
-    """Each real CLI in turn."""
+    """Claude Code and Codex in turn."""
     cli: AgentCli = request.getfixturevalue(request.param)
     return cli

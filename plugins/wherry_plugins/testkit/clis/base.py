@@ -32,9 +32,13 @@ class AgentCli(ABC):
                 f"{self.name} runs only in an isolated sandbox. Mark the test `agents`,"
                 " or use Sandbox(isolated=True)."
             )
-        if not install.is_installed(installed):
+        if reason := install.unsupported(self.name):
+            import pytest
+
+            pytest.skip(reason)
+        if not install.is_installed(installed, self.name):
             how = f"python -m {install.__name__} {installed}"
-            unavailable(f"the pinned agent CLIs are not installed. Run `{how}`.")
+            unavailable(f"the pinned {self.name} is not installed. Run `{how}`.")
         self.sandbox = sandbox
         self.model = model
         self.program = sandbox.bin / self.name

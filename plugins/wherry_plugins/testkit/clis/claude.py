@@ -1,11 +1,10 @@
 """Claude Code."""
 
-import json
 import os
-from pathlib import Path
 from typing import Any
 
 from wherry_plugins.testkit.clis.base import AgentCli
+from wherry_plugins.testkit.clis.settings import merge_into
 from wherry_plugins.testkit.sandbox import Word
 
 
@@ -44,21 +43,7 @@ class Claude(AgentCli):
 
     def configure(self, settings: dict[str, Any]) -> None:
         """Merge `settings` into the user's ~/.claude/settings.json."""
-        _merge_into(self.sandbox.home / ".claude/settings.json", settings)
+        merge_into(self.sandbox.home / ".claude/settings.json", settings)
 
     def _remember(self, state: dict[str, Any]) -> None:
-        _merge_into(self.sandbox.home / ".claude.json", state)
-
-
-def _merge_into(file: Path, changes: dict[str, Any]) -> None:
-    file.parent.mkdir(exist_ok=True)
-    before = json.loads(file.read_bytes()) if file.exists() else {}
-    draft = file.with_suffix(".draft")  # a running Claude Code watches both files
-    draft.write_text(json.dumps(_merged(before, changes), indent=2))
-    draft.replace(file)
-
-
-def _merged(old: Any, new: Any) -> Any:
-    if isinstance(old, dict) and isinstance(new, dict):
-        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
-    return new
+        merge_into(self.sandbox.home / ".claude.json", state)

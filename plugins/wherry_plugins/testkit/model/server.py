@@ -10,13 +10,13 @@ from itertools import chain
 from typing import Self
 from urllib.parse import urlsplit
 
-from wherry_plugins.testkit.model import messages, responses, script
+from wherry_plugins.testkit.model import completions, gemini, messages, responses, script
 from wherry_plugins.testkit.model.exchange import NOT_FOUND, Exchange
 from wherry_plugins.testkit.model.steps import Fail, Failure, Hold, Say, Step, ToolStep
 from wherry_plugins.testkit.model.wire import Refusal, Request, Turn, Wire
 from wherry_plugins.testkit.sandbox import Sandbox
 
-_WIRES: tuple[Wire, ...] = (messages, responses)
+_WIRES: tuple[Wire, ...] = (messages, responses, completions, gemini)
 
 # Side requests ask for a title, and take anything else that they get as no answer.
 _ASIDE: script.Reply = (Say('{"title": "Scripted work"}'),)
@@ -87,7 +87,7 @@ class ScriptedModel:
         body = json.loads(data)
         request = Request(path, headers, body, wire.read_turn(body))
         self.requests.append(request)
-        if not body.get("stream"):
+        if not (body.get("stream") or ":streamGenerateContent" in path):
             return wire.refuse(Fail(400, "The scripted model only streams."))
         steps = self._play(self._reply_to(request.turn))
         try:

@@ -63,6 +63,11 @@ def event(kind: str, **fields: object) -> bytes:
     return f"event: {kind}\ndata: {json.dumps({'type': kind, **fields})}\n\n".encode()
 
 
+def chunk(**fields: object) -> bytes:
+    """A server-sent event that has no type."""
+    return f"data: {json.dumps(fields)}\n\n".encode()
+
+
 def words(say: Say) -> Iterator[str]:
     """The pieces of the text, at its pace."""
     for word in re.findall(r"\S+\s*|\s+", say.text):
