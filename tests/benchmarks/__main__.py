@@ -4,7 +4,7 @@ import argparse
 import functools
 import statistics
 
-from . import commands, streams, terminals
+from . import agents, commands, streams, terminals
 from .contenders import Tmux, Wherry
 
 
@@ -38,9 +38,14 @@ ROWS = {
     "One CLI call, 100 panes": lambda: commands.cli_call(100),
     "Cold start to a shell": commands.cold_start,
     "Cold start, the first ever": lambda: commands.cold_start(first=True),
+    "A state change, to a frontend": agents.state_latency,
+    "Idle to next turn submitted, Claude Code": lambda: agents.turn_latency("claude"),
+    "Idle to next turn submitted, Codex": lambda: agents.turn_latency("codex"),
+    "Turns under fire": agents.turns_under_fire,
 }
 
-STEADY = ("50 idle shells", "A full history")  # slow, and the same every time
+# These are slow, and either the same every time or made of many samples already.
+ONCE = ("50 idle", "A full history", "A state change", "Idle to next", "Turns under fire")
 
 parser = argparse.ArgumentParser(prog="tox -e bench --", description=__doc__)
 parser.add_argument("words", nargs="*", help="run only the rows whose names have one of these")
@@ -51,7 +56,7 @@ print("| Work | Figure | wherry | Peer | Peer / wherry |\n|---|---|--:|--:|--:|"
 for name, one_round in ROWS.items():
     if options.words and not any(word.lower() in name.lower() for word in options.words):
         continue
-    rounds = 1 if name in STEADY else options.rounds
+    rounds = 1 if name.startswith(ONCE) else options.rounds
     ours, theirs = zip(*(one_round() for _ in range(rounds)), strict=True)
     for figure in ours[0]:
         own = statistics.median(each[figure] for each in ours)

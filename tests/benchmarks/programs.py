@@ -1,6 +1,9 @@
 """What runs inside the panes. It uses the standard library alone, and knows no contender."""
 
+import base64
+import itertools
 import os
+import random
 import socket
 import sys
 import time
@@ -36,6 +39,17 @@ def spin():
             f"\r\x1b[2K\x1b[33m{'⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'[frame % 10]}\x1b[0m Working ({frame // 60}s)".encode(),
         )
         time.sleep(max(0, (due := due + 1 / 60) - time.monotonic()))
+
+
+def change():
+    """Spin, and now and then report a new state, with the time as its message."""
+    states = itertools.cycle([b"working", b"blocked"])
+    for frame in itertools.count():
+        os.write(1, b"\rWorking %d" % frame)
+        if random.random() < 0.02:
+            now = base64.b64encode(str(time.time()).encode())
+            os.write(1, b"\x1b]7501;state=%b:msg=%b\x07" % (next(states), now))
+        time.sleep(1 / 60)
 
 
 def echo():

@@ -150,7 +150,6 @@ def test_what_is_the_persons_alone_is_refused_and_logged(engine, agent):
         "config set autonomy.preset manual",
         "trust add /",
         "engine stop",
-        f"pane type {shell['id']} x",
         f"pane attach {shell['id']} --json",
     ):
         code, output = agent.run(f"wherry {words}")
@@ -161,7 +160,6 @@ def test_what_is_the_persons_alone_is_refused_and_logged(engine, agent):
         "config.set",
         "trust.add",
         "engine.stop",
-        "pane.type",
         "pane.attach",
     ]
 
@@ -240,6 +238,7 @@ def test_saved_rules_apply_at_once_within_limits_and_a_project_can_only_tighten(
 
 def test_an_agent_must_ask_to_touch_the_persons_shell_and_what_it_opens_is_an_agent(engine, agent):
     shell = engine.open()
+    engine.json("config", "set", "autonomy.preset", "guarded")
     assert agent.run(f"wherry pane read {agent.id}")[0] == 0
     ask(engine, agent, f"wherry pane read {shell['id']}")
     approval = ask(

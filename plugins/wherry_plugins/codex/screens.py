@@ -66,5 +66,7 @@ def read_model(screen: str) -> str | None:
 
 def read_draft(screen: str) -> str | None:
     """The mark of its shell mode counts as a draft, since text there would be run."""
-    box = re.search(r"^([›!].*)(?:\n .*)*+\Z", screen, re.MULTILINE)
+    above_footer = re.search(rf"^([›!].*(?:\n .*)*?){_FOOTER}", screen, re.MULTILINE)
+    # With no footer, only an empty box is recognised as ready.
+    box = above_footer or re.search(r"^([›!].*)(?:\n .*)*+\Z", screen, re.MULTILINE)
     return box[1].removeprefix("›").strip() if box else None

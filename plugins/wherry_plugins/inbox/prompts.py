@@ -15,7 +15,7 @@ import trio
 from wherry.api import BadInput, Context, Failed
 from wherry_plugins.agents.api import Agents, Sight, State
 from wherry_plugins.panes.api import Pane, Panes
-from wherry_plugins.terminals.api import Terminals
+from wherry_plugins.terminals.api import TerminalChanged, Terminals
 
 ANSWER_SECONDS = 10.0
 AGAIN_SECONDS = 1.5
@@ -67,9 +67,12 @@ async def _let_dialog_appear(context: Context, pane: Pane) -> None:
     """A CLI reports a prompt a moment before it draws it."""
     agents, card = context.get(Agents), context.get(Panes).refresh(pane)
     if card.state is State.NEEDS_YOU and pane.agent in agents.adapters():
-        with trio.move_on_after(max(0, card.since + DRAWING_SECONDS - time.time())):
-            while Sight.DIALOG not in (await agents.observe(pane)).seen:
-                await trio.sleep(0.03)
+        with (
+            context.bus.subscribe(TerminalChanged) as changes,
+            trio.move_on_after(max(0, card.since + DRAWING_SECONDS - time.time())),
+        ):
+            while Sight.DIALOG not in agents.seen(pane):
+                await anext(changes)
 
 
 async def prompts(context: Context) -> list[Prompt]:

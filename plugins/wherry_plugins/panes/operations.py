@@ -126,7 +126,7 @@ class Wait(OnePane):
     "pane.wait",
     access=LOOKING,
     target=the_pane("wait for"),
-    show=lambda card: f"{card.name} is {card.state}." + f" ({card.activity})" * bool(card.activity),
+    show=lambda card: f"{card.name}: {card.state}" + f" ({card.activity})" * bool(card.activity),
     reads=True,
 )
 async def wait_for(call: Call, request: Wait) -> Card:

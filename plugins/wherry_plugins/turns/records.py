@@ -81,3 +81,8 @@ def cleaned(text: str, longest: int = LONGEST_TURN) -> str:
     if not text:
         raise BadInput("the text is empty.")
     return text
+
+
+def without_attachments(text: str) -> str:
+    """CLIs attach the file that `@path` names without asking, even from outside the project."""
+    return re.sub(r"""(?<!\S)@(?=["']?(?:[/~]|[^\s]*\.\./))""", r"\\@", text)

@@ -10,7 +10,7 @@ from wherry_plugins.agents.api import Agents
 from wherry_plugins.panes.api import Pane, Panes, refuse_destructive
 from wherry_plugins.turns.courier import Courier
 from wherry_plugins.turns.queues import Queues
-from wherry_plugins.turns.records import Delivery, Turn, cleaned
+from wherry_plugins.turns.records import Delivery, Turn, cleaned, without_attachments
 from wherry_plugins.turns.teammates import oversee
 
 log = logging.getLogger(__name__)
@@ -56,6 +56,7 @@ class Turns:
             )
         text = cleaned(text)
         refuse_destructive(text, pane.profile)
+        text = text if sender.is_person else without_attachments(text)
         own = self._context.get(Panes).get(sender.id)
         agent = f"agent {own.name} in pane {own.id}" if own else f"agent {sender.id}"
         turn, task = Turn("", pane.id, sender.id, text=text), pane.headless
