@@ -11,6 +11,7 @@ import trio
 from wherry.api import Context, Plugin, hookimpl
 from wherry_plugins.agents.api import Adapter, Keys, Launch, News, Setup, State, read_event, text_at
 from wherry_plugins.claude.account import account
+from wherry_plugins.claude.connect import wherry_agent_connector  # noqa: F401 - a hook
 from wherry_plugins.claude.screens import RULES, read_draft
 
 # Each event costs a Python start. Its status records already tell of permission prompts.
@@ -79,7 +80,7 @@ def _wherrys_part(launch: Launch) -> list[str]:
         source = resume.transcript if resume.fork and resume.transcript else resume.conversation
         arguments += [f"--resume={source}", *["--fork-session"] * resume.fork]
     if mcp := launch.mcp:
-        server = {"command": mcp.command[0], "args": mcp.command[1:]}
+        server = {"command": mcp.command[0], "args": mcp.command[1:], "alwaysLoad": True}
         arguments += ["--mcp-config", json.dumps({"mcpServers": {mcp.name: server}})]
         arguments += [
             "--allowedTools",

@@ -22,6 +22,7 @@ from wherry_plugins.agents.api import (
     text_at,
 )
 from wherry_plugins.codex.account import account
+from wherry_plugins.codex.connect import wherry_agent_connector  # noqa: F401 - a hook
 from wherry_plugins.codex.hooks import hook_arguments
 from wherry_plugins.codex.mcp import mcp_arguments
 from wherry_plugins.codex.screens import RULES, read_draft, read_model
