@@ -80,7 +80,7 @@ def _wherrys_part(launch: Launch) -> list[str]:
         source = resume.transcript if resume.fork and resume.transcript else resume.conversation
         arguments += [f"--resume={source}", *["--fork-session"] * resume.fork]
     if mcp := launch.mcp:
-        server = {"command": mcp.command[0], "args": mcp.command[1:], "alwaysLoad": True}
+        server = {"command": mcp.command[0], "args": mcp.command[1:]}
         arguments += ["--mcp-config", json.dumps({"mcpServers": {mcp.name: server}})]
         arguments += [
             "--allowedTools",
