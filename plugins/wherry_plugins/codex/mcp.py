@@ -12,6 +12,8 @@ def mcp_arguments(launch: Launch) -> list[str]:
         "command": mcp.command[0],
         "args": mcp.command[1:],
         "env_vars": mcp.variables,
+        # Of a server whose tools are deferred, the model gets only 250 characters of instructions.
+        "omit_tools_from": ["deferred"],
         **{f"tools.{tool}.approval_mode": "approve" for tool in mcp.harmless_tools},
     }
     lines = (

@@ -1,12 +1,8 @@
 """`wherry agent connect` and `disconnect`: the only way that wherry changes another tool."""
 
-import difflib
 import json
 import sqlite3
-import tempfile
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -23,11 +19,9 @@ from wherry.api import (
     Refused,
     decode,
     encode,
-    make_private,
     operation,
-    write_private,
 )
-from wherry_plugins.mcp import edits, wiring
+from wherry_plugins.mcp import edits, files, wiring
 from wherry_plugins.mcp.api import Connecting, Connections, Connector, wherry_agent_connector
 from wherry_plugins.mcp.edits import Owned
 from wherry_plugins.panes.api import login_environment
@@ -51,20 +45,11 @@ class Result:
     """Those that hold wherry's entries."""
 
 
-@attrs.define
-class _Edit:
-    """None stands for no file."""
-
-    file: Path
-    before: str | None
-    after: str | None
-
-
 def _show(result: Result) -> str:
     if not result.connected:
         return f"{result.name} is not connected: its settings hold nothing of wherry's."
-    files = "".join(f"\n  {file}" for file in result.files)
-    return f"{result.name} is connected, from its next start, through:{files}"
+    listed = "".join(f"\n  {file}" for file in result.files)
+    return f"{result.name} is connected, from its next start, through:{listed}"
 
 
 @operation("agent.connect", show=_show)
@@ -81,21 +66,21 @@ async def connect(call: Call, request: Request) -> Result:
     async with _editing:
         known = await _owned(context, request.name)
 
-        def plan() -> tuple[list[_Edit], list[Owned]]:
-            files: dict[Path, _Edit] = {}
+        def plan() -> tuple[list[files.Edit], list[Owned]]:
+            by_file: dict[Path, files.Edit] = {}
             owned = list(known)
             for item in connector.plan(given):
                 item = attrs.evolve(item, file=call.path(str(item.file)))
-                edit = _edit_of(files, item.file)
+                edit = files.edit_of(by_file, item.file)
                 edit.after, record = edits.add(edit.after, item, known)
                 owned += [record] * (record not in owned)
-            return list(files.values()), owned
+            return list(by_file.values()), owned
 
         planned, owned = await trio.to_thread.run_sync(plan)
         _ask_first(context, "connect", request, planned)
         await _record(context, request.name, owned)  # first, so that a crash can be undone
         try:
-            await trio.to_thread.run_sync(_apply, call, planned)
+            await trio.to_thread.run_sync(files.apply, call, planned)
         except Failed:
             written = {each.file for each in planned if each.before == each.after}
             kept = [each for each in owned if each in known or each.file in written]
@@ -112,16 +97,16 @@ async def disconnect(call: Call, request: Request) -> Result:
         if not (known := await _owned(context, request.name)):
             _connector(context, request.name)
 
-        def plan() -> list[_Edit]:
-            files: dict[Path, _Edit] = {}
+        def plan() -> list[files.Edit]:
+            by_file: dict[Path, files.Edit] = {}
             for owned in reversed(known):
-                edit = _edit_of(files, owned.file)
+                edit = files.edit_of(by_file, owned.file)
                 edit.after = edits.take_out(edit.after, owned)
-            return list(files.values())
+            return list(by_file.values())
 
         planned = await trio.to_thread.run_sync(plan)
         _ask_first(context, "disconnect", request, planned)
-        await trio.to_thread.run_sync(_apply, call, planned)
+        await trio.to_thread.run_sync(files.apply, call, planned)
         await _record(context, request.name, [])
     return Result(request.name, False, ())
 
@@ -154,60 +139,13 @@ async def _record(context: Context, agent: str, owned: Sequence[Owned]) -> None:
     context.get(Connections).agents = await connected_agents(context)
 
 
-def _edit_of(files: dict[Path, _Edit], file: Path) -> _Edit:
-    if file not in files:
-        try:
-            text = file.read_bytes().decode()
-        except FileNotFoundError:
-            text = None
-        except (OSError, UnicodeError) as error:
-            raise BadInput(f"cannot read {file}: {error}. It was left as it is.") from error
-        files[file] = _Edit(file, text, text)
-    return files[file]
-
-
-def _ask_first(context: Context, verb: str, request: Request, planned: list[_Edit]) -> None:
+def _ask_first(context: Context, verb: str, request: Request, planned: list[files.Edit]) -> None:
     if request.yes or all(each.before == each.after for each in planned):
         return
-    lines = [f"To {verb} {request.name}, wherry would make this change:"]
-    for each in planned:
-        sides = (each.before, each.after)
-        old, new = ((text or "").splitlines() for text in sides)
-        source, result = ("/dev/null" if text is None else str(each.file) for text in sides)
-        lines += difflib.unified_diff(old, new, source, result, n=2, lineterm="")
-    question = "\n".join([*lines, f"A copy of each file goes to {_backups(context)}."])
+    lines = [f"To {verb} {request.name}, wherry would make this change:", *files.diff(planned)]
+    question = "\n".join([*lines, f"A copy of each file goes to {files.backups(context)}."])
     arguments = {"name": request.name, "yes": True}
     raise Refused(
         f"{question}\nNothing was changed. Add --yes to make it.",
         offer=Offer(question, "Make it?", False, f"agent.{verb}", arguments),
     )
-
-
-def _backups(context: Context) -> Path:
-    return context.folder() / "backups"
-
-
-def _apply(call: Call, planned: list[_Edit]) -> None:
-    for each in planned:
-        if each.before == each.after:
-            continue
-        target = each.file.resolve()
-        try:
-            if each.before is not None:
-                make_private(folder := _backups(call.context))
-                stamp = time.strftime("%Y%m%d-%H%M%S-")
-                copy = Path(tempfile.mkdtemp(prefix=stamp, dir=folder), each.file.name)
-                write_private(copy, each.before.encode())
-                call.notices.append(f"the old {each.file} is kept as {copy}.")
-            if each.after is not None:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                write_private(target, each.after.encode())
-            else:
-                target.unlink()
-                with suppress(OSError):  # an empty folder can look like a broken extension
-                    for folder in target.parents[:2]:
-                        if "wherry" in (folder.name, folder.parent.name):
-                            folder.rmdir()
-        except OSError as error:
-            raise Failed(f"cannot write {target}: {error.strerror}. It is as it was.") from error
-        each.before = each.after

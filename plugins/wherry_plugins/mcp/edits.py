@@ -3,11 +3,13 @@
 import json
 import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import attrs
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from wherry.api import BadInput
 from wherry_plugins.mcp import jsontext
@@ -79,31 +81,45 @@ def _at(data: Any, path: Sequence[str]) -> Any:
 
 def _change(file: Path, text: str, path: Sequence[str], value: object) -> str:
     """Set or remove one key, and prove by parsing again that nothing else has changed."""
-    body = text.removeprefix(_BOM)
-    if file.suffix == ".toml":
-        changed = _change_toml(body, path, value)
-    else:
-        changed = (
-            jsontext.remove(body, path) if value is _ABSENT else jsontext.put(body, path, value)
-        )
     expected = _parse(file, text)
     _assign(expected, path, value)
-    try:
-        actual = _parse(file, changed)
-    except BadInput:
-        actual = {"": _ABSENT}
-    if _without_empty(actual, path) != _without_empty(expected, path):
-        raise BadInput(f"cannot change {'.'.join(path)} alone in {file}. It was left as it is.")
-    return _BOM * text.startswith(_BOM) + changed
+    for way in (_change_table, _change_inline) if file.suffix == ".toml" else (_change_json,):
+        with suppress(BadInput, TOMLKitError, ValueError):
+            changed = way(text.removeprefix(_BOM), path, value)
+            if _without_empty(_parse(file, changed), path) == _without_empty(expected, path):
+                return _BOM * text.startswith(_BOM) + changed
+    raise BadInput(f"cannot change {'.'.join(path)} alone in {file}. It was left as it is.")
 
 
-def _change_toml(text: str, path: Sequence[str], value: object) -> str:
+def _change_json(text: str, path: Sequence[str], value: object) -> str:
+    return jsontext.remove(text, path) if value is _ABSENT else jsontext.put(text, path, value)
+
+
+def _change_table(text: str, path: Sequence[str], value: object) -> str:
+    """As a table of its own, at the end. tomlkit would count the comments above the next table as
+    part of this one, and so move or delete them."""
+    kept: list[str] = []
+    inside = False
+    for line in text.splitlines(keepends=True):
+        if line.lstrip().startswith("["):
+            with suppress(ValueError):  # a line of an array, or of a long text
+                inside = _at(tomllib.loads(line), path) is not _ABSENT
+                if inside and kept and not kept[-1].strip():
+                    kept.pop()
+        if not inside or line.lstrip()[:1] in ("", "#"):
+            kept.append(line)
+    if value is _ABSENT:
+        return "".join(kept)
+    table: dict[str, Any] = {}
+    _assign(table, path, value)
+    added = "\n" * bool(kept) + tomlkit.dumps(table)
+    return "".join(kept) + (added.replace("\n", "\r\n") if "\r\n" in text else added)
+
+
+def _change_inline(text: str, path: Sequence[str], value: object) -> str:
     document = tomlkit.parse(text)
     _assign(document, path, value)
-    changed = tomlkit.dumps(document)
-    if value is _ABSENT and not text.endswith("\n\n") and changed.endswith("\n\n"):
-        return changed[:-1]  # the blank line that came with a last table
-    return changed
+    return tomlkit.dumps(document)
 
 
 def _assign(table: Any, path: Sequence[str], value: object) -> None:

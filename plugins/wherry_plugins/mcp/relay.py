@@ -17,14 +17,13 @@ from contextlib import suppress
 from wherry.connection import LARGEST_MESSAGE, Connection
 from wherry.errors import BadInput, EngineAway, Failed, WherryError
 from wherry.runtime import RunFolder
+from wherry_plugins.mcp import messages
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 SOCKET = "mcp"
-STAMP = "wherry/call"
-"""In a tool call's `_meta`: its id, when it was made, and whether an engine has had it before."""
 MOST_SENDS = 10
 QUIET_SECONDS = 15.0
 """After this long without an answer that is owed, the engine must show that it is alive."""
@@ -59,7 +58,7 @@ class Relay:
             elif self._engine and self._engine in ready:
                 self._hear_engine(self._engine)
             elif chunk := os.read(0, 1 << 16):
-                for line in _lines(from_cli, chunk):
+                for line in messages.lines(from_cli, chunk):
                     self._hear_cli(line)
             else:
                 return
@@ -68,13 +67,13 @@ class Relay:
         try:
             message = json.loads(line)
         except (ValueError, RecursionError):
-            _write(_error(None, -32700, "the message is not JSON."))
+            messages.write(messages.error(None, -32700, "the message is not JSON."))
             return
         match message:
             case {"method": "ping", "id": name} if self._engine is None:
-                _write({"jsonrpc": "2.0", "id": name, "result": {}})
+                messages.write({"jsonrpc": "2.0", "id": name, "result": {}})
             case {"method": str(), "id": str(name) | int(name)}:
-                _stamp(message, id=os.urandom(8).hex(), since=time.time())
+                messages.stamp(message, id=os.urandom(8).hex(), since=time.time())
                 self._unanswered[name], self._sends[name] = message, 0
                 self._offer(name)
             case {"method": "notifications/cancelled", "params": {"requestId": str(n) | int(n)}}:
@@ -83,7 +82,7 @@ class Relay:
             case dict():
                 self._send(message)
             case _:
-                _write(_error(None, -32600, "send one JSON object a line."))
+                messages.write(messages.error(None, -32600, "send one JSON object a line."))
 
     def _hear_engine(self, engine: _socket.socket) -> None:
         chunk = b""
@@ -96,14 +95,14 @@ class Relay:
         if not chunk:
             self._hang_up()
             return
-        for line in _lines(self._from_engine, chunk):
+        for line in messages.lines(self._from_engine, chunk):
             reply = json.loads(line)
             if reply.get("id") == _REPLAYED:
                 continue
             request = None if "method" in reply else self._settle(reply.get("id"))
             if request and request["method"] == "initialize" and "result" in reply:
                 self._handshake = request
-            _write(reply)
+            messages.write(reply)
 
     def _reconnect(self) -> None:
         """Only when an answer is owed, so that an idle agent leaves a stopped engine stopped."""
@@ -129,7 +128,7 @@ class Relay:
         if self._sends[name] >= MOST_SENDS:
             self._fail(name, "wherry's engine keeps going away. Run `wherry doctor`.")
             return
-        _stamp(message, again=name in self._delivered)
+        messages.stamp(message, again=name in self._delivered)
         if len(json.dumps(message)) >= LARGEST_MESSAGE:
             self._fail(name, f"the request is over {LARGEST_MESSAGE >> 20} MiB.")
             return
@@ -172,11 +171,8 @@ class Relay:
             self._fail(name, why)
 
     def _fail(self, name: str | int, why: str) -> None:
-        if (request := self._settle(name)) and request["method"] == "tools/call":
-            result = {"content": [{"type": "text", "text": why}], "isError": True}
-            _write({"jsonrpc": "2.0", "id": name, "result": result | {"resultType": "complete"}})
-        else:
-            _write(_error(name, -32603, why))
+        if request := self._settle(name):
+            messages.write(messages.failure(request, why))
 
 
 def _connect(run: RunFolder) -> _socket.socket:
@@ -191,30 +187,6 @@ def _connect(run: RunFolder) -> _socket.socket:
         engine.close()
         time.sleep(0.05)
     raise Failed("wherry's mcp plugin is not running. `wherry plugin list` says why.")
-
-
-def _stamp(request: dict[str, Any], **facts: object) -> None:
-    if request["method"] == "tools/call":
-        with suppress(LookupError, AttributeError):  # the server says what is wrong with it
-            meta = request["params"]["_meta"] = request["params"].get("_meta") or {}
-            meta.setdefault(STAMP, {}).update(facts)
-
-
-def _lines(pending: bytearray, chunk: bytes) -> list[bytearray]:
-    pending += chunk
-    if b"\n" not in chunk:
-        return []
-    *lines, pending[:] = pending.split(b"\n")
-    return [line for line in lines if line.strip()]
-
-
-def _error(name: object, code: int, message: str) -> dict[str, object]:
-    return {"jsonrpc": "2.0", "id": name, "error": {"code": code, "message": message}}
-
-
-def _write(message: object) -> None:
-    sys.stdout.buffer.write(json.dumps(message).encode() + b"\n")
-    sys.stdout.buffer.flush()
 
 
 def main(words: list[str]) -> int:

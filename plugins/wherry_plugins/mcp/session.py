@@ -17,7 +17,7 @@ from wherry.text import inert
 from wherry_plugins.mcp import tools
 from wherry_plugins.mcp.calls import Outcome, Stamp, call_tool
 from wherry_plugins.mcp.identity import Peer
-from wherry_plugins.mcp.relay import STAMP
+from wherry_plugins.mcp.messages import STAMP
 from wherry_plugins.mcp.wiring import NAME
 
 
