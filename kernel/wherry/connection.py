@@ -8,6 +8,7 @@ from __future__ import annotations
 import _socket  # `socket` would add a tenth to each call, for enums that are not used here
 import json
 import os
+import time
 
 from wherry.errors import BY_EXIT_CODE, BadInput, EngineAway, Failed
 from wherry.runtime import RunFolder
@@ -21,6 +22,7 @@ PROTOCOL = 1
 LARGEST_MESSAGE = 32 << 20
 GREETING_SECONDS = 30.0
 REPEATS = 100
+RESTART_SECONDS = 10.0
 
 
 class Connection:
@@ -64,7 +66,7 @@ class Connection:
 
         A repeatable call is sent again if the engine goes, so a long wait outlasts a restart.
         """
-        call_id = os.urandom(8).hex()
+        call_id, began, timeout = os.urandom(8).hex(), time.monotonic(), arguments.get("timeout")
         for _ in range(REPEATS if self._patient else 0):
             try:
                 yield from self._exchange(operation, arguments, text, call_id)
@@ -72,22 +74,36 @@ class Connection:
             except EngineAway:
                 if not read_catalogue(self.run)["operations"].get(operation, {}).get("repeatable"):
                     raise
-            self.close()
-            vars(self).update(vars(self.starting(self.run)))
+            self._reconnect()
+            if isinstance(timeout, int | float):
+                arguments = {**arguments, "timeout": max(0, timeout + began - time.monotonic())}
         yield from self._exchange(operation, arguments, text, call_id)
+
+    def _reconnect(self) -> None:
+        self.close()
+        deadline = time.monotonic() + RESTART_SECONDS
+        while os.path.exists(
+            self.run.stopped
+        ):  # a restart, or else a stop that is not to be undone
+            if time.monotonic() > deadline:
+                raise EngineAway("the engine was stopped. Run the command again to start it.")
+            time.sleep(0.05)
+        vars(self).update(vars(self.starting(self.run)))
 
     def _exchange(
         self, operation: str, arguments: Mapping[str, object], text: bool, call_id: str
     ) -> Iterator[dict[str, Any]]:
+        os.umask(umask := os.umask(0o077))
         request = {
             "protocol": PROTOCOL,
             "operation": operation,
             "arguments": arguments,
             "text": text,
+            "width": os.get_terminal_size(1).columns if text and os.isatty(1) else None,
             "id": call_id,
             "key": self._key(),
             "token": os.environ.get("WHERRY_TOKEN"),
-            "origin": {"cwd": _current_folder(), "env": dict(os.environ)},
+            "origin": {"cwd": _current_folder(), "env": dict(os.environ), "umask": umask},
         }
         line = json.dumps(request).encode() + b"\n"
         if len(line) > LARGEST_MESSAGE:

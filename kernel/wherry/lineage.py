@@ -90,8 +90,15 @@ if sys.platform == "linux":
     def mark_of(process: psutil.Process) -> Mark | None:
         try:
             soft, hard = process.rlimit(psutil.RLIMIT_LOCKS)
-        except psutil.AccessDenied:
-            return None
+        except psutil.AccessDenied:  # as for ssh-agent, which is setgid
+            try:
+                with open(f"/proc/{process.pid}/limits") as limits:
+                    line = next(line for line in limits if line.startswith("Max file locks"))
+            except (OSError, StopIteration):
+                return None
+            soft, hard = (
+                int(w) if w.isdecimal() else psutil.RLIM_INFINITY for w in line.split()[3:5]
+            )
         if hard != _OWN_HARD:
             return Mark(hard, sealed=True)
         return Mark(soft, sealed=False) if soft != _OWN_SOFT else None

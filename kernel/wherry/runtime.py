@@ -30,6 +30,8 @@ class RunFolder:
         self.key = os.path.join(self.path, "key")
         self.lock = os.path.join(self.path, "engine.lock")
         self.catalogue = os.path.join(self.path, "catalogue.json")
+        self.stopped = os.path.join(self.path, "stopped")
+        """Exists from a stop on purpose until the next start."""
         self.start_log = os.path.join(self.path, "start.log")
 
     def create(self) -> None:

@@ -100,7 +100,7 @@ def turn_latency(name, turns=40):
 
 
 def turns_under_fire(count=500):
-    """Four agents send each other turns. One in ten opens a dialog, and the engine keeps dying."""
+    """Four agents in a chain send turns. One in ten opens a dialog, and the engine keeps dying."""
     with Fleet(["claude", "codex", "claude", "codex"]) as fleet:
         engine, done, seen = fleet.engine, threading.Event(), Counter()
         jobs = [f"job-{number:04}" for number in range(count)]
@@ -111,7 +111,7 @@ def turns_under_fire(count=500):
             sender = psutil.Process(fleet.panes[place - 1]["pid"]).environ()["WHERRY_TOKEN"]
             words = ("pane", "send", fleet.panes[place]["id"], "--wait", "--timeout", "120")
             mine = [job for number, job in enumerate(jobs) if (number + number // 20) % 4 == place]
-            options = {"env": {"WHERRY_TOKEN": sender}, "timeout": 200}
+            options = {"env": {"WHERRY_TOKEN": sender if place else None}, "timeout": 200}
             return {job: engine.run(*words, job, **options) for job in mine}
 
         def kill():

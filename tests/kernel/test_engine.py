@@ -92,14 +92,15 @@ def test_panes_end_when_told_to(engine, project, how):
     eventually(lambda: not is_running(pane["pid"]), "the pane to end")
 
 
-def test_a_wait_outlasts_a_crash(engine, project):
+@pytest.mark.parametrize("crash", [True, False])
+def test_a_wait_outlasts_a_crash_and_a_restart(engine, project, crash):
     pane = engine.open("--", "sh", "-c", "read line")
     before = psutil.Process(engine.pid).num_fds()
     with ThreadPoolExecutor(1) as pool:
         waiting = pool.submit(engine.run, "pane", "wait", pane["id"], "--state", "exited")
         process = psutil.Process(engine.pid)
         eventually(lambda: process.num_fds() > before, "the wait to connect")
-        engine.kill()
+        engine.kill() if crash else engine.json("engine", "restart")
         engine.type(pane, "\r")
         assert waiting.result().returncode == 0
 
@@ -181,3 +182,19 @@ def test_folders_are_owner_only_wherever_they_are(engine, repo, home):
         0
     }
     assert engine.json("engine", "stop", "--close-panes", env=env)["running"] is False
+
+
+@pytest.mark.slow
+def test_closing_everything_names_kept_worktrees_and_says_when_it_cannot(engine, project):
+    pane = engine.open("--worktree", "--", "touch", "work")
+    engine.wait_state(pane, "exited")
+    engine.configure("plugins.disabled = ['panes']")
+    engine.json("engine", "restart")
+    assert engine.run("engine", "stop", "--close-panes").returncode == 1
+    engine.configure("plugins.disabled = ['worktrees']")
+    done = engine.run("engine", "stop", "--close-panes")
+    assert (done.returncode, pane["dir"] in done.stderr, pane["branch"] in done.stderr) == (
+        0,
+        True,
+        True,
+    )

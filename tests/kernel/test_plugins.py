@@ -203,3 +203,21 @@ def test_one_failing_extension_does_not_lose_the_others(engine):
     hook = "\n@hookimpl\ndef wherry_doctor_check(context):\n    raise RuntimeError\n"
     engine.install_plugin("greeter", GREETER + hook)
     assert "git" in {finding["name"] for finding in engine.json("doctor")}
+
+
+def test_a_plugin_that_is_slow_or_faulty_in_a_hook_holds_nobody_else_up(engine, project):
+    engine.open()
+    slow = "return Plugin(summary='', start=lambda context: __import__('trio').sleep_forever())"
+    card = "\n@hookimpl\ndef wherry_pane_card(context):\n    return lambda card: 1 / 0\n"
+    engine.install_plugin("slow", DECLARE + slow)
+    engine.install_plugin("greeter", GREETER.replace('result["text"]', "1 / 0") + card)
+    engine.json("engine", "restart")
+    assert (len(engine.json("pane", "list")), states(engine)["slow"][0]) == (1, "starting")
+    assert "ran, but its result cannot be shown" in engine.run("greeter", "greet", "you").stderr
+    assert engine.json("greeter", "greet", "you")["count"] == 2
+
+
+@pytest.mark.slow
+def test_an_import_that_hangs_is_cut_short_and_named(engine):
+    engine.install_plugin("stuck", "import time; time.sleep(600)")
+    assert states(engine)["stuck"] == ("failed", "importing it took over 15 seconds.")

@@ -58,7 +58,7 @@ def test_g2_nothing_else_ends_whatever_it_is_called(engine, project):
 
 @pytest.mark.slow
 def test_g3_descriptors_return_to_the_baseline_on_every_path(engine, project):
-    project.write("broken", "#!/no/such/interpreter\n", mode=0o755)
+    project.write("broken", b"\0\1", mode=0o755)
     program = """
 import signal, socket, sys
 from wherry.client import Client, WherryError

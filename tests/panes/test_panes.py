@@ -78,6 +78,8 @@ def test_waiting_times_out_with_4_and_fails_when_the_state_cannot_come(engine, p
 def test_bad_input_names_the_cause_and_leaves_nothing(engine, project):
     project.write("plain.txt", "not a program")
     project.write("broken", "#!/no/such/interpreter\n", mode=0o755)
+    project.write("windows", "#!/bin/sh\r\nls\r\n", mode=0o755)
+    project.write("binary", b"\0\1", mode=0o755)
     running = engine.open("--name", "taken")
     for words, code, cause in [
         (["--dir", "nowhere"], 2, "nowhere"),
@@ -86,7 +88,9 @@ def test_bad_input_names_the_cause_and_leaves_nothing(engine, project):
         (["--", "ls -l"], 2, "sh -c"),
         (["--", ""], 2, "no such program"),
         (["--", "./plain.txt"], 2, "not an executable"),
-        (["--", "./broken"], 1, "cannot start"),
+        (["--", "./broken"], 2, "there is no /no/such/interpreter"),
+        (["--", "./windows"], 2, "CRLF"),
+        (["--", "./binary"], 1, "cannot start"),
         (["--worktree", "--", "./nosuch"], 2, "no such file"),
         (["--agent", "nosuch"], 2, "there is no agent nosuch"),
         (["--agent", ""], 2, "there is no agent"),
@@ -195,3 +199,54 @@ def test_what_an_agent_sets_for_its_own_tools_is_not_inherited(engine, project):
     assert own.items() <= environment(engine, env=own)[1].items()
     env = environment(engine, env=own | {"CODEX_THREAD_ID": "1"})[1]
     assert ("PAGER" in env, "CODEX_THREAD_ID" in env, env["GIT_EDITOR"]) == (False, False, "vim")
+
+
+def test_l2_the_umask_and_limits_are_the_callers_too(engine, repo):
+    def shell(line):
+        done = engine.sandbox.run(["sh", "-c", line], cwd=repo.path)
+        assert done.returncode == 0, done.stderr
+
+    shell("umask 000; ulimit -Sn 200; wherry trust add .")
+    shell("umask 077; ulimit -Sn 300; wherry pane open -- sh -c 'umask; ulimit -Sn; echo end'")
+    assert engine.wait_text("p1", "end").split() == ["0077", "300", "end"]
+
+
+def test_a_program_that_lets_go_of_its_terminal_can_come_back_to_it(engine, project):
+    script = (
+        "exec </dev/null >log 2>&1; until [ -e go ]; do sleep 0.02; done; echo Password: >/dev/tty"
+    )
+    pane = engine.open("--", "sh", "-c", f"{script}; sleep 600")
+    eventually((project.path / "log").exists, "it to let go")
+    project.write("go", "")
+    engine.sandbox.terminal(["wherry", "pane", "attach", pane["id"]]).wait_text("Password:")
+
+
+def test_a_read_past_the_limit_is_refused_and_harms_nothing(engine, project):
+    engine.configure("terminals.history = 100000")
+    pane = engine.open("--", "python3", "-c", "print(('─' * 100 + chr(10)) * 60000)")
+    engine.wait_state(pane, "exited")
+    done = engine.run("pane", "read", pane["id"], "--lines", "60000")
+    assert (done.returncode, "fewer lines" in done.stderr, "failed" in engine.logs()) == (
+        1,
+        True,
+        False,
+    )
+
+
+def test_a_folder_name_need_not_be_utf_8(engine):
+    folder = engine.sandbox.home / "caf\udce9"
+    folder.mkdir()
+    engine.json("trust", "add", folder)
+    pane = engine.open("--", "touch", "here", cwd=folder)
+    engine.wait_state(pane, "exited")
+    engine.json("engine", "restart")
+    assert ((folder / "here").exists(), len(engine.json("pane", "list", cwd=folder))) == (True, 1)
+
+
+def test_the_list_fits_a_narrow_terminal_and_marks_who_needs_you(engine, project):
+    status = r"\033]7501;state=blocked:msg=" + "YWJj" * 60 + r"\007"
+    engine.wait_state(engine.open("--", "sh", "-c", f"printf '{status}'; sleep 600"), "needs_you")
+    terminal = engine.sandbox.terminal(["wherry", "pane", "list"], size=(50, 10), cwd=project.path)
+    terminal.wait_exit()
+    header, row = terminal.text().split("\n")
+    assert (header.split(), row[0], row[-1]) == (["ID", "NAME", "STATE", "ACTIVITY"], "◆", "…")

@@ -320,3 +320,21 @@ def test_tmux_as_the_persons_terminal_shows_the_same_screen(engine, project):
     eventually(
         lambda: tmux("capture-pane", "-p").split("\n")[:23] == screen.split("\n")[:23], "vim"
     )
+
+
+def test_history_comes_at_any_size_once_it_can(engine, project, attach):
+    done, live = (engine.open("--", "sh", "-c", f"seq 300; {rest}") for rest in ("", "cat"))
+    engine.wait_state(done, "exited")
+    assert "\n2\n3\n4\n" in attach(done, (100, 30)).history()
+    attach(live)
+    second = attach(live, (80, 24))
+    second.send("x")
+    eventually(lambda: "\n2\n3\n4\n" in second.history(), "the history")
+
+
+def test_two_panes_cannot_show_each_other(engine, project):
+    first, second = engine.open(), engine.open()
+    engine.type(first, f"wherry pane attach {second['id']}\r")
+    eventually(lambda: engine.json("pane", "show", second["id"])["viewers"], "the first viewer")
+    engine.type(second, f"wherry pane attach {first['id']}\r")
+    engine.wait_text(second, "from inside it")

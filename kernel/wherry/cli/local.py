@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 import time
 from contextlib import suppress
 from typing import Any
@@ -16,6 +17,7 @@ from wherry.errors import BadInput, EngineAway, Failed
 from wherry.runtime import RunFolder
 
 STOP_SECONDS = 60
+HOST_SECONDS = 5
 
 
 def run(folder: RunFolder, words: list[str]) -> int | None:
@@ -68,6 +70,11 @@ def _engine(folder: RunFolder, verb: str, words: list[str]) -> None:
         if close_panes and keeper_pid(folder):
             Connection.starting(folder).close()  # only an engine knows what closing involves
         _stop(folder, close_panes)
+        deadline = time.monotonic() + HOST_SECONDS
+        while close_panes and keeper_pid(folder):
+            if time.monotonic() > deadline:
+                raise Failed("some panes are still open. See if `wherry plugin list` shows why.")
+            time.sleep(0.01)
     try:
         connect = Connection.starting if verb in ("start", "restart") else Connection
         with connect(folder) as connection:
@@ -92,7 +99,9 @@ def _stop(folder: RunFolder, close_panes: bool) -> None:
     with connection, suppress(psutil.NoSuchProcess):
         engine = psutil.Process(connection.greeting["pid"])
         with suppress(EngineAway):
-            connection.call("engine.stop", close_panes=close_panes)
+            reply = next(connection.replies("engine.stop", {"close_panes": close_panes}))
+            for notice in reply["notices"]:
+                print(f"wherry: {notice}", file=sys.stderr)
         deadline = time.monotonic() + STOP_SECONDS
         while engine.status() != psutil.STATUS_ZOMBIE:
             if time.monotonic() > deadline:

@@ -2,6 +2,7 @@
 
 import enum
 import hashlib
+import os
 import secrets
 from typing import Self
 
@@ -13,7 +14,7 @@ from wherry.lineage import Lineage, Mark, new_mark
 
 SCHEMA = """
 CREATE TABLE members (
-    id TEXT PRIMARY KEY, parent TEXT, scope TEXT,
+    id TEXT PRIMARY KEY, parent TEXT, scope BLOB,
     mark INTEGER NOT NULL, is_agent INTEGER NOT NULL, token_hash TEXT NOT NULL
 )"""
 
@@ -89,7 +90,8 @@ class Callers:
     ) -> Credentials:
         """Record a process tree before it starts. One that is no agent's stays the person's."""
         credentials = Credentials(secrets.token_urlsafe(24), new_mark(sealed=is_agent))
-        row = (name, parent, scope, credentials.mark.number, is_agent, _hash(credentials.token))
+        where = None if scope is None else os.fsencode(scope)  # a path need not be valid UTF-8
+        row = (name, parent, where, credentials.mark.number, is_agent, _hash(credentials.token))
         await self._store.execute("INSERT INTO members VALUES (?, ?, ?, ?, ?, ?)", *row)
         self._remember(*row)
         return credentials
@@ -121,9 +123,9 @@ class Callers:
         return PERSON if key and _hash(key) == self._key_hash and not unaccounted_for else STRANGER
 
     def _remember(
-        self, name: str, parent: str | None, scope: str | None, mark: int, agent: bool, token: str
+        self, name: str, parent: str | None, scope: bytes | None, mark: int, agent: bool, token: str
     ) -> None:
-        caller = Caller(Role.AGENT, name, parent, scope)
+        caller = Caller(Role.AGENT, name, parent, None if scope is None else os.fsdecode(scope))
         self._members[name] = _Member(caller, Mark(mark, bool(agent)), token)
 
 

@@ -88,6 +88,8 @@ class Origin:
 
     cwd: str | None = None
     env: dict[str, str] | None = attrs.field(default=None, repr=False)
+    umask: int | None = None
+    pid: int | None = None
 
 
 async def _nobody_listens(item: object) -> None:

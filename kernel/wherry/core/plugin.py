@@ -56,8 +56,9 @@ class Plugin:
     start: Callable[[Context], Awaitable[None]] | None = None
     tasks: Sequence[Callable[[Context], Awaitable[None]]] = ()
     """Run in the background after `start`. If one raises, the plugin is restarted."""
-    stop: Callable[[Context, bool], Awaitable[None]] | None = None
-    """Called when the engine stops on purpose, and told whether to end all that it started."""
+    stop: Callable[[Context, bool], Awaitable[Sequence[str] | None]] | None = None
+    """Called when the engine stops on purpose, and told whether to end all that it started.
+    It can return remarks for the person."""
     restrict: Callable[[Context, Caller, str], Awaitable[Rules]] | None = None
     """Extra rules for an agent that uses a capability. They can only tighten policy, and so can
     raising `Refused`."""

@@ -70,7 +70,9 @@ class Dispatcher:
             raise BadInput(kernel.settings.problem)
         if not isinstance(request, operation.request):
             request = decode(request, operation.request, name)
-        with kernel.supervisor.entering(kernel.supervisor.registry.operations[name][0]) as context:
+        plugin = kernel.supervisor.registry.operations[name][0]
+        await kernel.supervisor.let_start(plugin)
+        with kernel.supervisor.entering(plugin) as context:
             call = Call(
                 context, caller, origin, notices=notices, approved=approved_target is not None
             )

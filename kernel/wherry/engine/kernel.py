@@ -23,6 +23,7 @@ from wherry.runtime import RunFolder
 
 log = logging.getLogger(__name__)
 
+LAST_REPLY_SECONDS = 0.03
 MIGRATIONS = (f"{callers.SCHEMA}; {limits.SCHEMA}; {approvals.SCHEMA}",)
 
 
@@ -41,8 +42,18 @@ class Kernel:
         self.supervisor = Supervisor(self)
         self.dispatcher = Dispatcher(self)
         self.stopping = trio.Event()
-        self.end_everything = False
-        """Whether plugins are to end what they started, when the engine stops."""
+        self.stopped = trio.Event()
+
+    async def stop(self, *, end_everything: bool) -> list[str]:
+        """Stop the plugins, and return what they have to say. The process ends soon after."""
+        if self.stopping.is_set():
+            return []
+        self.stopping.set()
+        try:
+            await trio.Path(self.folders.run.stopped).touch()
+            return await self.supervisor.stop(end_everything)
+        finally:
+            self.stopped.set()
 
 
 async def run_engine(run: RunFolder, listener: socket.socket) -> None:
@@ -53,6 +64,7 @@ async def run_engine(run: RunFolder, listener: socket.socket) -> None:
         handlers=[RotatingFileHandler(folders.logs / "engine.log", "a", 1 << 20, 2, "utf-8")],
     )
     log.info("wherry %s is starting", __version__)
+    await trio.Path(run.stopped).unlink(missing_ok=True)
     bus = Bus()
     store = await Store.open(folders.data / "kernel.db", MIGRATIONS)
     log_store = await Store.open(folders.data / "audit.db", (audit.SCHEMA,), durable=False)
@@ -67,8 +79,8 @@ async def run_engine(run: RunFolder, listener: socket.socket) -> None:
         gc.freeze()
         gc.enable()
         nursery.start_soon(serve, kernel, listener)
-        await kernel.stopping.wait()
-        await kernel.supervisor.stop(kernel.end_everything)
+        await kernel.stopped.wait()
+        await trio.sleep(LAST_REPLY_SECONDS)
         nursery.cancel_scope.cancel()
     store.close()
     log_store.close()
@@ -79,4 +91,4 @@ async def _stop_on_signal(kernel: Kernel, task_status: trio.TaskStatus[None]) ->
     with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         task_status.started()
         async for _ in signals:
-            kernel.stopping.set()
+            await kernel.stop(end_everything=False)

@@ -1,7 +1,9 @@
 """Finding plugins through entry points, and importing them one at a time."""
 
 import json
+import signal
 from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import EntryPoint, entry_points
 from types import SimpleNamespace
 from typing import Any
@@ -14,6 +16,8 @@ from wherry.core.plugin import API_VERSION, Plugin
 from wherry.engine.catalogue import describe
 from wherry.errors import Failed
 from wherry.runtime import RunFolder, write_private
+
+IMPORT_SECONDS = 15
 
 KERNEL = "kernel"
 """The name under which the kernel's own operations and settings are declared."""
@@ -28,6 +32,7 @@ class Registry:
         self.frontends = {each.name: each.value for each in found.select(group="wherry.frontends")}
         self.plugins: dict[str, Plugin] = {}
         self.operations: dict[str, tuple[str, Operation[Any, Any]]] = {}
+        self.too_slow: set[str] = set()
         self._described: dict[str, object] = {}
         self._pluggy = pluggy.PluginManager("wherry")
         self._pluggy.add_hookspecs(contract)
@@ -37,7 +42,9 @@ class Registry:
         entry, *rivals = self.entry_points[name]
         if rivals:
             raise Failed(f"{entry.value} and {rivals[0].value} share this name. Uninstall one.")
-        self._pluggy.register(entry.load(), name)
+        with self._deadline(name):
+            module = entry.load()
+        self._pluggy.register(module, name)
         try:
             hook = dict(self.implementations("wherry_plugin")).get(name)
             plugin = hook and hook.function()
@@ -61,6 +68,22 @@ class Registry:
         self.plugins[name] = plugin
         self._described |= described
         self.operations |= {each.name: (name, each) for each in plugin.operations}
+
+    @contextmanager
+    def _deadline(self, name: str) -> Iterator[None]:
+        """An import holds up the whole engine, and only a signal can cut it short."""
+
+        def give_up(*_: object) -> None:
+            self.too_slow.add(name)
+            raise Failed(f"importing it took over {IMPORT_SECONDS} seconds.")
+
+        former = signal.signal(signal.SIGALRM, give_up)
+        timer = signal.setitimer(signal.ITIMER_REAL, IMPORT_SECONDS)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, *timer)
+            signal.signal(signal.SIGALRM, former)
 
     def write_catalogue(self, run: RunFolder) -> None:
         """The cache that spares the CLI from importing any plugin."""

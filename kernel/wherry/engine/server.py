@@ -18,9 +18,9 @@ from wherry.codec import decode, encode
 from wherry.connection import PROTOCOL
 from wherry.core.lines import JsonLines
 from wherry.core.operation import Operation, Origin, Shape
-from wherry.errors import BadInput, WherryError
+from wherry.errors import BadInput, Failed, WherryError
 from wherry.lineage import Lineage, lineage_of, peer_pid
-from wherry.text import inert
+from wherry.text import WIDTH, inert
 
 if TYPE_CHECKING:
     from wherry.engine.kernel import Kernel
@@ -34,6 +34,7 @@ class Message:
     operation: str
     arguments: dict[str, Any] = attrs.Factory(dict)
     text: bool = False
+    width: int | None = None
     id: str | None = None
     key: str | None = attrs.field(default=None, repr=False)
     token: str | None = attrs.field(default=None, repr=False)
@@ -42,14 +43,19 @@ class Message:
 
 async def serve(kernel: Kernel, listener: socket.socket) -> None:
     listeners = [trio.SocketListener(trio.socket.from_stdlib_socket(listener))]
-    await trio.serve_listeners(partial(_converse, kernel), listeners)
+    async with trio.open_nursery() as conversations, trio.open_nursery() as accepting:
+        serving = partial(trio.serve_listeners, handler_nursery=conversations)
+        accepting.start_soon(serving, partial(_converse, kernel), listeners)
+        await kernel.stopping.wait()
+        accepting.cancel_scope.cancel()  # from now on, a new command waits for a new engine
 
 
 async def _converse(kernel: Kernel, stream: trio.SocketStream) -> None:
     lines = JsonLines(stream)
     try:
         # Nor is a child of the engine the person: git runs hooks that an agent can write.
-        lineage = lineage_of(peer_pid(stream.socket.fileno()), kernel.callers.keeper, os.getpid())
+        pid = peer_pid(stream.socket.fileno())
+        lineage = lineage_of(pid, kernel.callers.keeper, os.getpid())
         await lines.send({"protocol": PROTOCOL, "version": __version__, "pid": os.getpid()})
         while True:
             try:
@@ -57,14 +63,16 @@ async def _converse(kernel: Kernel, stream: trio.SocketStream) -> None:
             except BadInput as error:
                 await lines.send(_failure(error))
                 return
-            await lines.send(await _answer(kernel, lines, lineage, received))
+            await lines.send(await _answer(kernel, lines, pid, lineage, received))
     except (EOFError, trio.BrokenResourceError, psutil.NoSuchProcess):
         pass
     except Exception:  # one connection's fault must not take the engine down
         log.exception("dropped a connection")
 
 
-async def _answer(kernel: Kernel, lines: JsonLines, lineage: Lineage, received: object) -> object:
+async def _answer(
+    kernel: Kernel, lines: JsonLines, pid: int, lineage: Lineage, received: object
+) -> object:
     try:
         message = decode(received, Message, "bad message")
         if message.protocol != PROTOCOL:
@@ -98,26 +106,36 @@ async def _answer(kernel: Kernel, lines: JsonLines, lineage: Lineage, received: 
                 operation.name,
                 message.arguments,
                 caller,
-                message.origin,
+                attrs.evolve(message.origin, pid=pid),
                 notices=notices,
                 emit=emit,
                 call_id=message.id,
             )
+            reply = {"result": encode(result), "notices": [inert(notice) for notice in notices]}
+            if operation.passed and not operation.passed(result):
+                reply["passed"] = False
+            if operation.shape is not Shape.SUBSCRIPTION:
+                reply |= _shown(operation, message, result)
+            return reply
         except WherryError as error:
-            return _failure(error)
+            # Otherwise hang up, so that the client asks the next engine.
+            if not (operation.repeatable and kernel.stopping.is_set()):
+                return _failure(error)
+        except Exception as error:
+            log.exception("cannot show the result of %s", operation.name)
+            return _failure(
+                Failed(f"{operation.name} ran, but its result cannot be shown: {error!r}")
+            )
         finally:
             nursery.cancel_scope.cancel()
-        reply = {"result": encode(result), "notices": [inert(notice) for notice in notices]}
-        if operation.passed and not operation.passed(result):
-            reply["passed"] = False
-        if operation.shape is not Shape.SUBSCRIPTION:
-            reply |= _shown(operation, message, result)
-        return reply
     raise EOFError
 
 
 def _shown(operation: Operation[Any, Any], message: Message, value: object) -> dict[str, str]:
-    return {"text": inert(operation.show(value))} if message.text and operation.show else {}
+    if not (message.text and operation.show):
+        return {}
+    WIDTH.set(message.width)
+    return {"text": inert(operation.show(value))}
 
 
 def _failure(error: WherryError) -> dict[str, object]:

@@ -25,6 +25,8 @@ RETRY_SECONDS = (0.2, 1, 5, 20, 60)
 """After these a plugin stays failed until the engine restarts, so a broken one costs nothing."""
 HEALTHY_SECONDS = 60
 """A run this long earns back the retries."""
+PATIENCE_SECONDS = 3
+"""After this the engine serves, and only a slow plugin's own callers wait for it."""
 START_SECONDS = 20
 STOP_SECONDS = 20
 
@@ -60,23 +62,31 @@ class Supervisor:
                 else:
                     nursery.start_soon(self._supervise, slot, self._load(slot))
             self._publish()
-            await self._until(lambda: not any(map(self._is_starting, self._slots.values())))
+            with trio.move_on_after(PATIENCE_SECONDS):
+                await self._until(self._all_settled)
             task_status.started()
             await trio.sleep_forever()
 
-    async def stop(self, end_everything: bool) -> None:
+    async def stop(self, end_everything: bool) -> list[str]:
         """Stop the plugins in the reverse of the order that they started."""
-        for context in self._running[::-1]:
+        remarks: list[str] = []
+        for context in [each for each in self._running[::-1] if each.name != KERNEL]:
             if stop := self.registry.plugins[context.name].stop:
                 with trio.move_on_after(STOP_SECONDS):
                     try:
-                        await stop(context, end_everything)
+                        remarks += await stop(context, end_everything) or ()
                     except Exception:
                         log.exception("plugin %s did not stop cleanly", context.name)
             context.nursery.cancel_scope.cancel()
             with trio.move_on_after(STOP_SECONDS):
                 while context in self._running:
                     await self._changed.wait()
+        return remarks
+
+    async def let_start(self, name: str) -> None:
+        """Wait while the plugin, or one that it may be waiting for, is starting."""
+        slot = self._slots[name]
+        await self._until(lambda: slot.context is not None or self._all_settled())
 
     def statuses(self) -> list[PluginStatus]:
         unknown = Plugin(summary="")
@@ -115,6 +125,8 @@ class Supervisor:
                 yield slot.context
             finally:
                 slot.calls.remove(scope)
+                if scope.cancel_called:
+                    self._notify()
         if scope.cancelled_caught:
             raise Failed(f"plugin {name} stopped in the middle. Check the result, then try again.")
 
@@ -149,7 +161,11 @@ class Supervisor:
             if (delay := next(retries, None)) is None or self._kernel.stopping.is_set():
                 return
             await trio.sleep(delay)
-            if not loaded and (loaded := self._load(slot)):
+            if (
+                not loaded
+                and slot.name not in self.registry.too_slow
+                and (loaded := self._load(slot))
+            ):
                 self._publish()
 
     async def _run_once(self, slot: _Slot, plugin: Plugin) -> None:
@@ -171,6 +187,8 @@ class Supervisor:
         finally:
             for call in slot.calls:
                 call.cancel()
+            with trio.move_on_after(STOP_SECONDS, shield=True):  # they may have tidying to do
+                await self._until(lambda: not slot.calls)
             if slot.context:
                 self._running.remove(slot.context)
             slot.context = None
@@ -180,6 +198,9 @@ class Supervisor:
 
     def _missing(self, plugin: Plugin) -> str:
         return " or ".join(kind.__name__ for kind in plugin.requires if self.service(kind) is None)
+
+    def _all_settled(self) -> bool:
+        return not any(map(self._is_starting, self._slots.values()))
 
     def _is_starting(self, slot: _Slot) -> bool:
         if slot.state is PluginState.WAITING:
@@ -199,8 +220,11 @@ class Supervisor:
         if (slot.state, slot.reason) != (state, reason):
             slot.state, slot.reason = state, reason
             self._kernel.bus.publish(PluginChanged(slot.name, state))
-            self._changed.set()
-            self._changed = trio.Event()
+            self._notify()
+
+    def _notify(self) -> None:
+        self._changed.set()
+        self._changed = trio.Event()
 
     async def _until(self, condition: Callable[[], bool]) -> None:
         while not condition():

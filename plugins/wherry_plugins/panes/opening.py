@@ -26,7 +26,7 @@ from wherry_plugins.panes.request import Open, parse_size
 from wherry_plugins.panes.service import Panes
 from wherry_plugins.panes.targets import project_reach
 from wherry_plugins.projects.api import Place, Projects
-from wherry_plugins.terminals.api import Terminals
+from wherry_plugins.terminals.api import Inheritance, Terminals
 
 OPENING = Access(Verdict.ALLOW, Verdict.ALLOW, guarded=Verdict.ALLOW, manual=Verdict.ASK)
 
@@ -177,6 +177,7 @@ async def _start(
         prompt = await context.extensions(wherry_pane_prompter)[0](call, pane, request.prompt)
     env = environment.with_wherry(env, context.get(Panes).folder) | own
     command = await starter(pane, env, prompt if pane.headless else None)
+    opener = context.get(Terminals).get(call.caller.id)
     await context.get(Terminals).spawn(
         pane.id,
         command.argv,
@@ -184,6 +185,7 @@ async def _start(
         env=command.env,
         size=parse_size(request.size),
         mark=credentials.mark,
+        like=Inheritance.of(call.origin.pid or (opener.pid if opener else None), call.origin.umask),
         greeting=request.greeting,
         watched=pane.kind is Kind.AGENT,
     )

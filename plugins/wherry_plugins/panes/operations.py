@@ -55,8 +55,11 @@ def _show_list(cards: list[Card]) -> str:
     columns = ["id", "name", "state", "agent", "model", "branch", "activity"]
     if len({card.project for card in cards}) > 1:
         columns.insert(2, "project")
-    rows = [[getattr(card, column) for column in columns] for card in cards]
-    return table([column.upper() for column in columns], rows)
+    rows = [
+        ["◆" * (card.state is State.NEEDS_YOU), *(getattr(card, column) for column in columns)]
+        for card in cards
+    ]
+    return table(["", *map(str.upper, columns)], rows, spare=("MODEL", "AGENT", "BRANCH"))
 
 
 @operation(
@@ -148,15 +151,13 @@ async def wait_for(call: Call, request: Wait) -> Card:
             else:
                 card = attrs.evolve(card, state=State.EXITED, activity="it was closed")
         return card
-    raise Waiting(f"{card.name} is {card.state}, not {wanted}, after {request.timeout:g} seconds.")
+    raise Waiting(f"{card.name} is {card.state}, not {wanted}, and the time is up.")
 
 
 @operation("pane.attach", target=the_pane("attach to"), viewer=VIEWER)
 async def attach(call: Call, request: OnePane) -> Stream:
     """Show a pane in this terminal. Ctrl+\\ leaves it running."""
     pane = call.context.get(Panes).judged(call)
-    if (call.origin.env or {}).get("WHERRY_PANE") == pane.id:
-        raise BadInput(f"cannot attach to {pane.name} from inside it. Ctrl+\\ leaves it.")
     return await call.context.get(Terminals).stream(pane.id, pane.name)
 
 

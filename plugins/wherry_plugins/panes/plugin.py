@@ -1,6 +1,6 @@
 """Keeps each pane's card current, and closes panes when the engine is told to."""
 
-import logging
+from contextlib import suppress
 
 import trio
 
@@ -13,8 +13,6 @@ from wherry_plugins.panes.service import MIGRATIONS, Panes
 from wherry_plugins.projects.api import Projects
 from wherry_plugins.terminals.api import KEEP_RUNNING, TerminalChanged, Terminals
 from wherry_plugins.worktrees.api import Worktrees
-
-log = logging.getLogger(__name__)
 
 
 @hookimpl
@@ -50,23 +48,30 @@ async def _follow_terminals(context: Context) -> None:
 
 
 async def _release_strays(context: Context) -> None:
-    """Worktrees whose panes were closed while that plugin was down."""
+    """Panes that a crash left half open, and worktrees whose panes were closed without them."""
+    panes = context.get(Panes)
+    for pane in panes:
+        if pane.id not in panes.opening and context.callers.mark(pane.id) is None:
+            with suppress(WherryError):
+                await panes.close(pane)
     if worktrees := context.find(Worktrees):
         for holder in await worktrees.holders():
             if context.get(Panes).get(holder) is None:
                 await worktrees.release(holder)
 
 
-async def _stop(context: Context, end_everything: bool) -> None:
-    panes = context.get(Panes)
+async def _stop(context: Context, end_everything: bool) -> list[str]:
+    panes, remarks = context.get(Panes), []
 
     async def close(pane: Pane) -> None:
         try:
-            log.info("%s", show_closed(await panes.close(pane)))
+            if (closed := await panes.close(pane)).kept or closed.survivors:
+                remarks.append(show_closed(closed))
         except WherryError as error:
-            log.warning("%s", error)
+            remarks.append(str(error))
 
     if end_everything or not context.settings[KEEP_RUNNING]:
         async with trio.open_nursery() as nursery:
             for pane in panes:
                 nursery.start_soon(close, pane)
+    return remarks

@@ -1,8 +1,10 @@
 """Finding the program of a shell or command pane."""
 
 import os
+import re
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 
 import trio
 
@@ -16,6 +18,7 @@ def plain_starter(argv: tuple[str, ...]) -> Starter:
         folders = [str(pane.dir / each) for each in os.get_exec_path(env)]
         wanted = str(pane.dir / argv[0]) if os.sep in argv[0] else argv[0]
         if program := shutil.which(wanted, path=os.pathsep.join(folders)):
+            await trio.to_thread.run_sync(_check_script, program)
             return Command([program, *argv[1:]], env)
         if os.sep not in wanted:
             hint = " To run a shell line, use `-- sh -c '...'`." if " " in wanted else ""
@@ -25,3 +28,13 @@ def plain_starter(argv: tuple[str, ...]) -> Starter:
         raise BadInput(f"cannot run {wanted}: {cause}.")
 
     return start
+
+
+def _check_script(program: str) -> None:
+    """The system's own error would say that the script itself is missing."""
+    with suppress(OSError), open(program, "rb") as file:
+        line = file.readline(256)
+        if line.startswith(b"#!") and line.endswith(b"\r\n"):
+            raise BadInput(f"cannot run {program}: its #! line ends in CRLF. Save it with LF.")
+        if (named := re.match(rb"#![ \t]*(/\S+)", line)) and not os.path.exists(named[1]):
+            raise BadInput(f"cannot run {program}: there is no {os.fsdecode(named[1])}.")

@@ -1,6 +1,7 @@
 """The open panes and their cards."""
 
 import json
+import logging
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -18,9 +19,12 @@ from wherry_plugins.panes.records import (
     Pane,
     PaneChanged,
     PaneClosed,
+    State,
 )
 from wherry_plugins.terminals.api import Terminals
-from wherry_plugins.worktrees.api import Worktrees
+from wherry_plugins.worktrees.api import Released, Worktrees
+
+log = logging.getLogger(__name__)
 
 MIGRATIONS = (
     # AUTOINCREMENT, so that a script's old id never comes to mean another pane.
@@ -68,10 +72,16 @@ class Panes:
             card, branch=self._branches.of(pane.checkout) if pane.checkout else None
         )
         for fill in self._context.extensions(wherry_pane_card):
-            card = fill(card)
+            try:
+                card = fill(card) or card
+            except Exception:  # another plugin's fault must not take every pane's card away
+                log.exception("%r failed to fill in a card", fill)
         before = self._cards.get(pane.id)
         same_state = before is not None and before.state is card.state
-        card = attrs.evolve(card, since=before.since if before and same_state else time.time())
+        since = before.since if before and same_state else time.time()
+        if terminal and terminal.status and (before is None or before.state is State.UNKNOWN):
+            since = max(record.since for record in terminal.status)  # the host outlives the engine
+        card = attrs.evolve(card, since=since)
         if card != before and pane.id in self._panes:
             self._cards[pane.id] = card
             self._context.bus.publish(PaneChanged(card))
@@ -103,7 +113,7 @@ class Panes:
             mark = context.callers.mark(pane.id)
             survivors = await context.get(Terminals).close(pane.id, mark) if mark else []
             worktrees = context.find(Worktrees)
-            released = await worktrees.release(pane.id) if worktrees else None
+            released = await worktrees.release(pane.id) if worktrees else _unchecked(context, pane)
             await context.callers.retire(pane.id)
             await context.store.execute("DELETE FROM panes WHERE number = ?", int(pane.id[1:]))
         finally:
@@ -116,6 +126,14 @@ class Panes:
             return Closed(pane.id, pane.name, released is not None, None, tuple(survivors))
         kept = KeptWorktree(released.dir, released.branch, released.reason)
         return Closed(pane.id, pane.name, False, kept, tuple(survivors))
+
+
+def _unchecked(context: Context, pane: Pane) -> Released | None:
+    """What becomes of a worktree while the plugin that would check it is down."""
+    if not (pane.checkout and pane.checkout.is_relative_to(context.folders.data)):
+        return None
+    branch = Branches().of(pane.checkout) or "none"
+    return Released(False, pane.checkout, branch, "the worktrees plugin is not running")
 
 
 _UPDATE = "UPDATE panes SET record = ? WHERE number = ?"

@@ -1,10 +1,18 @@
 """What the host reports about a terminal, and the settings that it follows."""
 
+import sys
+from contextlib import suppress
+
 import attrs
+import psutil
 
 from wherry.api import Event, Setting
 
 KEEP_RUNNING = Setting("terminals.keep_running", bool, True, "Panes outlive the engine.")
+
+_LIMITS = [
+    f"RLIMIT_{name}" for name in ["AS", "CORE", "CPU", "DATA", "FSIZE", "NOFILE", "NPROC", "STACK"]
+]
 
 MOST_HISTORY = 1_000_000
 
@@ -23,6 +31,24 @@ HISTORY = Setting(
 class Size:
     cols: int
     rows: int
+
+
+@attrs.frozen
+class Inheritance:
+    """What a program takes from whoever asked for it, besides the environment."""
+
+    umask: int | None = None
+    nice: int | None = None
+    limits: dict[str, int] = attrs.Factory(dict)
+
+    @classmethod
+    def of(cls, pid: int | None, umask: int | None) -> "Inheritance":
+        with suppress(psutil.Error):
+            if pid is not None:
+                process, names = psutil.Process(pid), _LIMITS if sys.platform == "linux" else ()
+                limits = {name: process.rlimit(getattr(psutil, name))[0] for name in names}
+                return cls(umask, process.nice(), limits)
+        return cls(umask)
 
 
 @attrs.frozen

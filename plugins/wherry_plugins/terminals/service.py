@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import attrs
+
 from wherry.api import BadInput, Context, Failed, Stream, decode
 from wherry.lineage import Mark
 from wherry.text import inert
@@ -15,6 +17,7 @@ from wherry_plugins.terminals.records import (
     KEEP_RUNNING,
     Bell,
     CommandFinished,
+    Inheritance,
     Look,
     Size,
     Terminal,
@@ -45,6 +48,7 @@ class Terminals:
         env: Mapping[str, str],
         size: Size,
         mark: Mark,
+        like: Inheritance,
         greeting: str = "",
         watched: bool = False,
     ) -> None:
@@ -63,6 +67,7 @@ class Terminals:
             history=self._context.settings[HISTORY],
             greeting=inert(greeting),
             watched=watched,
+            **attrs.asdict(like),
         )
 
     async def write(self, name: str, data: bytes) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import socket
 import sys
@@ -28,7 +29,7 @@ def attach(stream: dict[str, Any]) -> int:
     """The viewer of `wherry pane attach`."""
     ending, label = view(stream), inert(stream["label"])
     message = {
-        "detached": f"left {label}, which keeps running. `wherry pane attach {label}` returns",
+        "detached": f"left {label}, which keeps running. `wherry pane attach {shlex.quote(label)}` returns",
         "exited": f"{label} exited with code {ending.exit_code}",
         "closed": f"{label} was closed",
     }

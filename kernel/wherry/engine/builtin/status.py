@@ -50,9 +50,7 @@ class Stop:
 @operation("engine.stop", rescue=True)
 async def engine_stop(call: Call, request: Stop) -> None:
     """Stop the engine. Panes keep running."""
-    kernel = call.context.get(Own).kernel
-    kernel.end_everything = request.close_panes
-    kernel.stopping.set()
+    call.notices += await call.context.get(Own).kernel.stop(end_everything=request.close_panes)
 
 
 def _show_plugins(plugins: list[PluginStatus]) -> str:

@@ -8,6 +8,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import psutil
+
 from wherry.lineage import Mark, lineage_of
 from wherry_plugins.terminals.host.loop import Loop, Port, Timer
 from wherry_plugins.terminals.host.peer import Peer
@@ -23,6 +25,7 @@ from wherry_plugins.terminals.protocol import VERSION
 
 MOST_UNREAD_REPORTS = 1 << 20
 """Bytes. Past this, terminals keep their news until the engine has caught up."""
+DYING_SECONDS = 0.2
 ENGINE_SECONDS = 30
 """How long a host with no terminals waits for an engine that is on its way."""
 
@@ -44,6 +47,8 @@ class Host:
         self._reviver = Reviver(loop, main.getsockname(), self._give_up_on_engine)
         # The emulator is slow to load, so that happens while the engine finishes starting.
         self._warm_up = Timer(loop, lambda: system.new_screen(2, 2, 0, Deaf()).close())
+        self._left_pid, self._left_terminals = 0, list[Terminal]()
+        self._last_rites = Timer(loop, self._end_with_engine)
         self._patience = Timer(loop, self._give_up_on_engine)
         self._patience.within(ENGINE_SECONDS)
         self._children = Port(loop, system.adopt_orphans(), self._reap)
@@ -105,7 +110,8 @@ class Host:
         self._engine, self.expects_engine, self._reviver.command = peer, True, command
         self._reviver.connected()
         self._patience.cancel()
-        peer.on_message, peer.on_closed = partial(self._answer, peer), self._engine_left
+        peer.on_message = partial(self._answer, peer)
+        peer.on_closed = partial(self._engine_left, peer.pid)
         facts = [terminal.facts() for terminal in self.terminals.values()]
         peer.send({"version": VERSION, "pid": os.getpid(), "terminals": facts})
         self._warm_up.within(0)
@@ -114,7 +120,12 @@ class Host:
         name, expiry = self.tickets.pop(message["ticket"], ("", 0))
         if expiry < self.loop.now or name not in self.terminals or peer.descriptor is None:
             raise PermissionError("the ticket is used up or too old, or the pane has closed")
+        mark = lineage_of(peer.pid, os.getpid()).mark
+        inside = next((each for each in self.terminals.values() if each.mark == mark), None)
+        if inside and inside.is_shown_in(self.terminals[name]):
+            raise PermissionError("cannot attach to a pane from inside it. Ctrl+\\ leaves it")
         viewer = Viewer(self, self.terminals[name], peer, peer.descriptor, message["size"])
+        viewer.inside = inside
         peer.descriptor = None
         peer.on_message, peer.on_closed = viewer.on_message, lambda: viewer.leave("detached")
 
@@ -140,15 +151,24 @@ class Host:
                     terminal.exited(code)
         self._trees.look_again()
 
-    def _engine_left(self) -> None:
-        self._engine = None
+    def _engine_left(self, pid: int) -> None:
+        self._engine, self._left_pid = None, pid
+        self._left_terminals = list(self.terminals.values())
         if not self.keep_running:
-            for terminal in self.terminals.values():
-                self.close(terminal.name, terminal.mark, lambda survivors: None)
+            self._last_rites.within(DYING_SECONDS)
         if self.expects_engine:
             self._patience.within(ENGINE_SECONDS)
             self._reviver.failed()
         self._end_if_unused()
+
+    def _end_with_engine(self) -> None:
+        """Unless it lives, and only its connection dropped."""
+        with suppress(psutil.NoSuchProcess):
+            if psutil.Process(self._left_pid).status() != psutil.STATUS_ZOMBIE:
+                return
+        for terminal in self._left_terminals:
+            if terminal.name in self.terminals:
+                self.close(terminal.name, terminal.mark, lambda survivors: None)
 
     def _give_up_on_engine(self) -> None:
         if self._engine is None:

@@ -61,7 +61,13 @@ class Peer:
                         self.on_message(json.loads(line))
         except Exception as error:
             log.warning("dropped a connection from pid %d: %r", self.pid, error)
-            self.send({"error": f"bad message: {error}"})
+            self.send(
+                {
+                    "error": str(error)
+                    if isinstance(error, PermissionError)
+                    else f"bad message: {error}"
+                }
+            )
             data = b""
         if not data:
             self.close()

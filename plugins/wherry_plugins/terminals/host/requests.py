@@ -15,6 +15,9 @@ from wherry_plugins.terminals.protocol import MOST_INPUT, TICKET_SECONDS
 if TYPE_CHECKING:
     from wherry_plugins.terminals.host.host import Host
 
+MOST_READ = 2_500_000
+"""Characters. As JSON they always fit one message."""
+
 Reply = Callable[[object], None]
 
 
@@ -87,7 +90,12 @@ class Requests:
         terminal = self._terminal(name)
         terminal.pump()  # a batched terminal may have a little waiting
         terminal.touch()
-        reply(terminal.screen.text() if lines is None else terminal.screen.lines(lines))
+        text = terminal.screen.text() if lines is None else terminal.screen.lines(lines)
+        if len(text) > MOST_READ:
+            raise ValueError(
+                f"that is over the limit of {MOST_READ:,} characters. Ask for fewer lines"
+            )
+        reply(text)
 
     def ticket(self, reply: Reply, name: str) -> None:
         host, ticket = self._host, secrets.token_urlsafe(24)

@@ -16,6 +16,18 @@ class Launch(NamedTuple):
     cols: int
     rows: int
     mark: Mark
+    umask: int | None
+    nice: int | None
+    limits: dict[str, int]
+    """Soft ones, by their names in `resource`."""
+
+
+class Spawned(NamedTuple):
+    pid: int
+    fd: int
+    """For its bytes."""
+    held: int
+    """Keeps the terminal open until it is closed, in case the program lets go and comes back."""
 
 
 class System(Protocol):
@@ -29,8 +41,8 @@ class System(Protocol):
         Returns a descriptor that becomes readable when `exits` has something.
         """
 
-    def spawn(self, launch: Launch) -> tuple[int, int]:
-        """Start a program on a new terminal. Returns its pid, and a descriptor for its bytes."""
+    def spawn(self, launch: Launch) -> Spawned:
+        """Start a program on a new terminal."""
 
     def resize(self, fd: int, cols: int, rows: int) -> None: ...
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from wherry_plugins.terminals.host.keyboard import Keyboard
@@ -43,7 +44,7 @@ class Terminal:
         self._unpacked = 0
         self._packed_at = 0.0
         self._reported: dict[str, Any] = {}
-        self.pid, fd = host.system.spawn(launch)
+        self.pid, fd, self._held_open = host.system.spawn(launch)
         self.port = Port(host.loop, fd, lambda: host.scheduler.ready.append(self))
         self.port.on_drained = self._resume_input
         self.screen = host.system.new_screen(launch.cols, launch.rows, history, self)
@@ -64,7 +65,7 @@ class Terminal:
             return len(data)
         if data is not None and self.exit_code is not None:
             self.port.close()
-        elif data is not None:  # it let go of the terminal, but closing would hang up on it
+        elif data is not None:  # it is exiting, and closing would hang up on it
             self.port.listen(False)
         return 0
 
@@ -85,6 +86,10 @@ class Terminal:
             viewer.fall_behind()
         self.touch()
 
+    def is_shown_in(self, other: Terminal) -> bool:
+        hosts = (viewer.inside for viewer in self.viewers)
+        return self is other or any(each.is_shown_in(other) for each in hosts if each)
+
     def touch(self) -> None:
         """The screen changed, or history was unpacked to be read."""
         self._report_timer.within(ROUTINE_SECONDS)
@@ -92,6 +97,7 @@ class Terminal:
 
     def exited(self, code: int) -> None:
         self.exit_code = code
+        os.close(self._held_open)
         for _ in range(256):  # bounded, since a child that it left behind may still be writing
             if not self.pump():
                 break
@@ -106,6 +112,8 @@ class Terminal:
         self._compress_timer.cancel()
         self._sleep_timer.cancel()
         self.keyboard.close()
+        if self.exit_code is None:
+            os.close(self._held_open)
         self.port.close()
         self.screen.close()
         self._host.system.release_memory()

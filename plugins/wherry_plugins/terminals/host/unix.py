@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import resource
 import signal
 import sys
 import termios
@@ -13,9 +14,10 @@ from ptyprocess import PtyProcess
 
 from wherry.lineage import stamp
 from wherry_plugins.terminals.host.screen import Listener, Screen
-from wherry_plugins.terminals.host.system import Launch
+from wherry_plugins.terminals.host.system import Launch, Spawned
 
 _libc = ctypes.CDLL(None)
+_libc.ptsname.restype = ctypes.c_char_p
 _PR_SET_CHILD_SUBREAPER = 36
 _IUTF8 = 0x4000  # Python names it from 3.13
 
@@ -35,7 +37,7 @@ class Unix:
         signal.signal(signal.SIGCHLD, lambda *_: None)
         return readable
 
-    def spawn(self, launch: Launch) -> tuple[int, int]:
+    def spawn(self, launch: Launch) -> Spawned:
         def prepare() -> None:
             # Not `cwd=`: ptyprocess would raise a missing folder's error in the forked child.
             os.chdir(launch.cwd)
@@ -47,6 +49,7 @@ class Unix:
             settings = termios.tcgetattr(0)
             settings[0] |= _IUTF8
             termios.tcsetattr(0, termios.TCSANOW, settings)
+            _inherit(launch)
             stamp(launch.mark, launch.env)
 
         class Spawner(PtyProcess):  # type: ignore[misc]
@@ -64,8 +67,9 @@ class Unix:
             process = Spawner.spawn(
                 launch.argv, env=launch.env, preexec_fn=prepare, dimensions=size
             )
+            held = os.open(_libc.ptsname(process.fd), os.O_RDWR | os.O_NOCTTY)
             on_failure.pop_all()
-        return process.pid, process.fd
+        return Spawned(process.pid, process.fd, held)
 
     def resize(self, fd: int, cols: int, rows: int) -> None:
         termios.tcsetwinsize(fd, (rows, cols))
@@ -92,3 +96,19 @@ class Unix:
     def ask_to_end(self, process: psutil.Process) -> None:
         for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGCONT):
             process.send_signal(number)
+
+
+def _inherit(launch: Launch) -> None:
+    """Take the asker's settings in place of the host's, as far as the system allows."""
+    if launch.umask is not None:
+        os.umask(launch.umask)
+    with suppress(PermissionError):
+        if launch.nice is not None:
+            os.setpriority(os.PRIO_PROCESS, 0, launch.nice)
+    for name, soft in launch.limits.items():
+        kind = getattr(resource, name)
+        hard = resource.getrlimit(kind)[1]
+        for attempt in ((soft, hard), (soft, soft), (hard, hard)):
+            with suppress(OSError, ValueError):
+                resource.setrlimit(kind, attempt)
+                break

@@ -31,11 +31,14 @@ RESIZE_SECONDS = 0.05
 """A window being dragged is resized once it has been still for this long."""
 CATCH_UP_SECONDS = 0.3
 """After this much quiet, a viewer that missed output gets the history again."""
+PASTE_SECONDS = 1.0
 LEAVE_SECONDS = 2.0
 
 
 class Viewer:
     def __init__(self, host: Host, terminal: Terminal, peer: Peer, fd: int, size: Any) -> None:
+        self.inside: Terminal | None = None
+        """The terminal that the viewer itself runs in, if that is one of ours."""
         self._host, self._terminal, self._peer = host, terminal, peer
         self._size = self._next_size = _size(size)
         self.port = Port(host.loop, fd, self._read_input)
@@ -44,7 +47,7 @@ class Viewer:
         self._allowance = MOST_BACKLOG
         self._modes: tuple[bool, bytes] | None = None
         """What the viewer's terminal is set to, if nothing has been passed through since."""
-        self._last_output = 0.0
+        self._last_output = self._last_input = 0.0
         self._input_tail = b""
         self._ending: dict[str, object] | None = None
         self._repaint_timer = Timer(host.loop, self._repaint)
@@ -54,7 +57,7 @@ class Viewer:
 
         terminal.viewers.append(self)
         host.scheduler.expect_answer(terminal)
-        if terminal.viewers[0] is self and terminal.exit_code is None:
+        if terminal.viewers[0] is self:
             terminal.resize(*self._size)
         title = "".join(filter(str.isprintable, terminal.screen.title()))
         # The line feeds move what was on the viewer's screen into its scrollback.
@@ -93,7 +96,7 @@ class Viewer:
         viewers.insert(0, viewers.pop(viewers.index(self)))
         if not self._fits():
             self._terminal.resize(*self._size)
-            self._paint(history=False)
+            self._paint(history=self._missed_history)
 
     def leave(self, reason: str) -> None:
         """Put the viewer's terminal back as it was, and then tell the viewer why."""
@@ -129,7 +132,7 @@ class Viewer:
         out.append(screen.paint(*self._size, history=history and not alternate))
         out.append(modes * switch + b"\x1b[?2026l")
         self._behind, self._modes = False, now
-        self._missed_history &= not history
+        self._missed_history = not self._fits() if history else self._missed_history
         self.port.write(b"".join(out))
         self._allowance = MOST_BACKLOG + self.port.backlog
         self._terminal.touch()
@@ -163,7 +166,10 @@ class Viewer:
     def _read_input(self) -> None:
         if (data := self.port.read()) is None:
             return
-        leaving = not data
+        leaving, now = not data, self._host.loop.now
+        # A paste whose end never came must not take Ctrl+\ away for good.
+        self._pasting &= now - self._last_input < PASTE_SECONDS
+        self._last_input = now
         if b"\x1b]" in data and not self._pasting:
             data = sequences.COLOUR_REPORT.sub(self._host.learn_colour, data)
         recent = self._input_tail + data
