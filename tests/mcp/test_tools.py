@@ -111,8 +111,8 @@ relay = subprocess.Popen(sys.argv[1:], env={}, cwd="/", stdin=-1, stdout=-1, tex
 client = {"protocolVersion": "2025-06-18", "capabilities": {}}
 client["clientInfo"] = {"name": "test", "version": "1"}
 for method, params in [("initialize", client), ("tools/call", {"name": "probe_who"})]:
-    print(json.dumps(dict(jsonrpc="2.0", id=method, method=method, params=params)), file=relay.stdin)
-    relay.stdin.flush()
+    request = dict(jsonrpc="2.0", id=method, method=method, params=params)
+    print(json.dumps(request), file=relay.stdin, flush=True)
     reply = json.loads(relay.stdout.readline())
 print("I am", json.loads(reply["result"]["content"][0]["text"])["id"])
 input()

@@ -4,6 +4,10 @@ import json
 
 from wherry_plugins.agents.api import Launch
 
+# A first turn would otherwise start without wherry's tools and briefing, if the engine is slow.
+# Marking the server `required` would instead make its failure end Codex.
+_GRACE = "mcp_optional_startup_grace_ms=10000"
+
 
 def mcp_arguments(launch: Launch) -> list[str]:
     if (mcp := launch.mcp) is None:
@@ -20,4 +24,4 @@ def mcp_arguments(launch: Launch) -> list[str]:
         f"mcp_servers.{mcp.name}.{key}={json.dumps(value, ensure_ascii=False)}"
         for key, value in settings.items()
     )
-    return [word for line in lines for word in ("-c", line)]
+    return [word for line in (*lines, _GRACE) for word in ("-c", line)]
