@@ -28,8 +28,9 @@ class Ending(NamedTuple):
 def attach(stream: dict[str, Any]) -> int:
     """The viewer of `wherry pane attach`."""
     ending, label = view(stream), inert(stream["label"])
+    back = f"wherry pane attach {shlex.quote(label)}"
     message = {
-        "detached": f"left {label}, which keeps running. `wherry pane attach {shlex.quote(label)}` returns",
+        "detached": f"left {label}, which keeps running. `{back}` returns",
         "exited": f"{label} exited with code {ending.exit_code}",
         "closed": f"{label} was closed",
     }
