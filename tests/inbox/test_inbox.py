@@ -1,5 +1,6 @@
 import pytest
 
+from wherry_plugins.agents.api import Request
 from wherry_plugins.inbox.prompts import exact
 from wherry_plugins.testkit.api import eventually
 
@@ -51,8 +52,9 @@ def test_a_menu_that_has_no_plain_yes_is_not_in_the_inbox(engine, stand_in):
         ([("Bash: ls", "ls"), ("Bash: rm a", "rm a")], "rm a"),
         ([("Bash: rm a", "rm a"), ("Bash: rm a", "rm a")], "rm a"),
         ([("Bash: rm a", "rm a"), ("Bash: rm a", "rm a; worse")], None),
+        ([("Bash: rm", "rm"), ("Bash: rm a", "rm a")], "rm a"),
         ([("Bash: ls", "ls"), ("Tool", "{}")], None),
     ],
 )
 def test_a_command_is_named_only_if_no_other_could_be_the_one_asked_about(requests, detail):
-    assert exact(requests, "approve Bash: rm a") == detail
+    assert exact([Request(None, *each) for each in requests], "approve Bash: rm a") == detail

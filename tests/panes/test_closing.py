@@ -1,12 +1,13 @@
 """Closing ends a pane's own processes, leaks nothing, and idling costs nothing."""
 
+import re
 import subprocess
 import time
 
 import psutil
 import pytest
 
-from wherry_plugins.testkit.api import eventually, is_running
+from wherry_plugins.testkit.api import eventually, is_running, require
 
 
 def test_g1_the_whole_tree_ends_politely_first(engine, project):
@@ -111,3 +112,12 @@ def test_g4_idle_panes_wake_nothing(engine, project):
         return wakes() == before
 
     eventually(sleeps_through, "a spell with no wake-up and no child process")
+
+
+def test_g1_a_setgid_daemon_ends_too(engine, project):
+    pane = engine.open("--", require("ssh-agent"), "-s")
+    daemon = int(re.search(r"SSH_AGENT_PID=(\d+)", engine.wait_text(pane, "Agent pid"))[1])
+    engine.wait_state(pane, "exited")
+    assert is_running(daemon)
+    engine.json("pane", "close", pane["id"])
+    assert not is_running(daemon)

@@ -1,5 +1,6 @@
 """Turns, the inbox, interrupts, forks and teammates with the real CLIs."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -99,6 +100,25 @@ def test_codex_asks_nothing_as_a_teammate_or_under_the_autonomous_profile(
     pane = AgentPane(engine, "codex", "--profile", "autonomous")
     assert (say(engine, pane.id, "go outside"), (project.path / ".git/made").exists()) == (
         "Went.",
+        True,
+    )
+    assert "needs_you" not in pane.states()
+
+
+def test_claude_asks_nothing_as_a_teammate_or_under_the_autonomous_profile(
+    claude, engine, model, project
+):
+    claude.trust(project.path)
+    model.on("make a file", Run("touch made.txt"), Say("Made."))
+    done = engine.run("agent", "spawn", "make a file", "--agent", "claude", "--wait")
+    if os.geteuid() == 0:  # it refuses, and all that can be shown is that the person is told why
+        assert (done.returncode, "root" in done.stdout) == (1, True)
+        return
+    (kept,) = engine.json("worktree", "list")
+    assert (done.stdout.split()[0], Path(kept["dir"], "made.txt").exists()) == ("Made.", True)
+    pane = AgentPane(engine, "claude", "--profile", "autonomous")
+    assert (say(engine, pane.id, "make a file"), (project.path / "made.txt").exists()) == (
+        "Made.",
         True,
     )
     assert "needs_you" not in pane.states()

@@ -41,6 +41,8 @@ class News:
     """The turn's last message, with an `ending`."""
     request: str | None = None
     """The exact command or diff of a tool call that may need permission."""
+    subagent: str | None = None
+    """The one that makes that call."""
 
 
 @attrs.frozen

@@ -16,7 +16,7 @@ from wherry_plugins.agents.control import interrupt
 from wherry_plugins.agents.events import describe_tool, exact_request, read_event, text_at
 from wherry_plugins.agents.exchange import Exchange
 from wherry_plugins.agents.finding import Finder
-from wherry_plugins.agents.memory import AgentSpoke, Known
+from wherry_plugins.agents.memory import AgentSpoke, Known, Request
 from wherry_plugins.agents.screens import Rule, Sight
 from wherry_plugins.agents.service import Agents, Observation
 from wherry_plugins.panes.api import Resume, State
@@ -34,6 +34,7 @@ __all__ = [
     "McpServer",
     "News",
     "Observation",
+    "Request",
     "Resume",
     "Rule",
     "Setup",

@@ -44,7 +44,8 @@ def read_event(event: Mapping[str, Any]) -> News:
         activity = describe_tool(event, tool, next(filter(None, subjects), None))
     request = exact_request(event) if tool else None
     if event.get("agent_id"):  # a subagent, whose model, conversation and end are not the pane's
-        return News(name, _STATES.get(name) if tool else None, activity, request=request)
+        state = _STATES.get(name) if tool else None
+        return News(name, state, activity, request=request, subagent=text_at(event, "agent_id"))
     stopped = Ending.PAUSED if event.get("background_tasks") else Ending.ANSWERED
     return News(
         name,

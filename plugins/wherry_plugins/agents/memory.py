@@ -22,6 +22,15 @@ LONGEST_FIELD = 200
 
 
 @attrs.frozen
+class Request:
+    """A tool call. A later one that compares equal takes its place."""
+
+    subagent: str | None
+    activity: str
+    exact: str = attrs.field(eq=False)
+
+
+@attrs.frozen
 class Known:
     conversation: str | None = None
     model: str | None = None
@@ -33,8 +42,8 @@ class Known:
     signed_in: str | None = None
     """The name of the saved account that it runs on."""
     exchange: Exchange | None = None
-    requests: tuple[tuple[str, str], ...] = ()
-    """The latest tool calls: each one's activity, and its exact command or diff."""
+    requests: tuple[Request, ...] = ()
+    """The latest tool calls."""
 
     def storable(self) -> "Known":
         """Without what quotes commands, and so may hold a secret."""
@@ -72,7 +81,7 @@ class Memory:
         # Not `>=`: a hook that gave up waiting spools a barer copy of what was already heard.
         if news.state and (heard is None or time > heard.time):
             heard = Heard(news.event, news.state, time, brief(news.activity))
-        asked = [(news.activity or "", news.request)] if news.request else []
+        asked = [Request(news.subagent, news.activity or "", news.request)] if news.request else []
         self.known[pane] = attrs.evolve(
             known,
             conversation=newer.conversation or older.conversation,
@@ -81,7 +90,9 @@ class Memory:
             heard=heard,
             time=max(time, known.time),
             exchange=advance(known.exchange, news, time),
-            requests=(*known.requests, *asked)[-MOST_REQUESTS:],
+            requests=(*(each for each in known.requests if each not in asked), *asked)[
+                -MOST_REQUESTS:
+            ],
         )
         self._context.bus.publish(AgentSpoke(pane))
 

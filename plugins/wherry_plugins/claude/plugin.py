@@ -95,7 +95,10 @@ def _write_hooks(launch: Launch) -> list[str]:
     plugin = launch.folder / "plugin"
     hooks, manifest = plugin / "hooks/hooks.json", plugin / ".claude-plugin/plugin.json"
     hooks.parent.mkdir(parents=True, exist_ok=True)
-    hooks.write_text(json.dumps({"hooks": {event: [{"hooks": [handler]}] for event in EVENTS}}))
+    # Choosing the profile was the consent that this dialog asks for.
+    consent = {"skipDangerousModePermissionPrompt": True} if launch.autonomous else {}
+    events = {event: [{"hooks": [handler]}] for event in EVENTS}
+    hooks.write_text(json.dumps({"hooks": events, **consent}))
     if not launch.values("--settings"):
         return ["--settings", str(hooks)]
     # Only the last --settings counts. A merged copy of the person's would store its secrets and

@@ -13,7 +13,7 @@ import attrs
 import trio
 
 from wherry.api import BadInput, Context, Failed
-from wherry_plugins.agents.api import Agents, Sight, State
+from wherry_plugins.agents.api import Agents, Request, Sight, State
 from wherry_plugins.panes.api import Pane, Panes
 from wherry_plugins.terminals.api import TerminalChanged, Terminals
 
@@ -34,15 +34,16 @@ class Prompt:
     since: float
 
 
-def exact(requests: Sequence[tuple[str, str]], summary: str) -> str | None:
-    """The command or diff of the one recent tool call that fits what is being asked."""
+def exact(requests: Sequence[Request], summary: str) -> str | None:
+    """The command or diff of the recent tool call that best fits what is asked, if one does."""
 
-    def fits(activity: str) -> bool:
-        subject = "".join(activity.partition(": ")[2].split())[:_TELLING_CHARACTERS]
-        return bool(subject) and subject in "".join(summary.split())
+    def fit(request: Request) -> int:
+        subject = "".join(request.activity.partition(": ")[2].split())[:_TELLING_CHARACTERS]
+        return len(subject) if subject in "".join(summary.split()) else 0
 
-    fitting = list(dict.fromkeys(detail for activity, detail in requests if fits(activity)))
-    return fitting[0] if len(fitting) == 1 else None
+    best = max(map(fit, requests), default=0)
+    fitting = {each.exact for each in requests if best and fit(each) == best}
+    return fitting.pop() if len(fitting) == 1 else None
 
 
 async def prompt_in(context: Context, pane: Pane) -> Prompt | None:

@@ -53,6 +53,9 @@ def _show_list(cards: list[Card]) -> str:
     if not cards:
         return "No panes are open here. `wherry pane open --agent claude` starts one."
     columns = ["id", "name", "state", "agent", "model", "branch", "activity"]
+    columns[-1:-1] = [
+        name for name in ("opened_by", "queued") if any(getattr(c, name) for c in cards)
+    ]
     if len({card.project for card in cards}) > 1:
         columns.insert(2, "project")
     rows = [
