@@ -1,0 +1,1 @@
+"""Saved conversations, what they cost, and getting them back."""

@@ -1,0 +1,119 @@
+"""Each agent's tokens and cost: on its card, and in a ledger of what the fleet spends each day."""
+
+import os
+import sqlite3
+from datetime import date, timedelta
+from pathlib import Path
+
+import attrs
+import trio
+
+from wherry.api import Context
+from wherry_plugins.agents.api import Agents
+from wherry_plugins.panes.api import Card, Pane, Panes, State
+from wherry_plugins.sessions.catalogue import Catalogue
+from wherry_plugins.sessions.records import Summary
+
+KEPT = timedelta(days=90)
+
+Spent = tuple[int, float | None]
+
+
+@attrs.frozen
+class Today:
+    cost: float
+    """In US dollars, of the agents whose cost is known."""
+    unknown: tuple[str, ...]
+    """The other agents' panes."""
+
+
+class Meter:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._watched: dict[str, tuple[Pane, str, Path]] = {}
+        self._spent: dict[str, tuple[str, Spent]] = {}
+        self._looking = trio.Lock()
+
+    def fill(self, card: Card) -> Card:
+        if card.id not in self._spent:
+            return card
+        _, (tokens, cost) = self._spent[card.id]
+        return attrs.evolve(card, tokens=tokens, cost=cost)
+
+    async def look(self, name: str) -> None:
+        panes, agents = self._context.get(Panes), self._context.get(Agents)
+        async with self._looking:
+            pane, before = panes.get(name), self._watched.get(name)
+            if pane and pane.agent in self._context.get(Catalogue).sources():
+                known = await agents.known(pane)
+                if known.conversation and known.transcript:
+                    self._watched[name] = (pane, known.conversation, Path(known.transcript))
+            if before and before != self._watched[name]:  # the last of a conversation that it left
+                await self._read(*before)
+            if name in self._watched:
+                await self._read(*self._watched[name])
+            if pane is None:
+                self._watched.pop(name, None)
+                self._spent.pop(name, None)
+
+    async def today(self) -> Today:
+        panes, sources = self._context.get(Panes), self._context.get(Catalogue).sources()
+        for name in {*self._watched, *(pane.id for pane in panes if pane.agent)}:
+            await self.look(name)
+        query = "SELECT name, tokens_before, cost_before, tokens, cost FROM spending WHERE day = ?"
+        rows = await self._context.store.execute(query, date.today().isoformat())
+        costs = [(name, increase((a, b), (c, d))) for name, a, b, c, d in rows]
+        running = (pane for pane in panes if panes.refresh(pane).state is not State.EXITED)
+        unknown = {pane.name for pane in running if pane.agent and pane.agent not in sources}
+        unknown |= {name for name, cost in costs if cost is None}
+        return Today(round(sum(cost or 0 for _, cost in costs), 6), tuple(sorted(unknown)))
+
+    async def _read(self, pane: Pane, conversation: str, transcript: Path) -> None:
+        catalogue, panes = self._context.get(Catalogue), self._context.get(Panes)
+        if (source := catalogue.sources().get(pane.agent or "")) is None:
+            return
+        summary = (await catalogue.summaries(source, [transcript])).get(transcript, Summary())
+        if (
+            told := await trio.to_thread.run_sync(source.live_cost, pane, conversation)
+        ) is not None:
+            await catalogue.hear(conversation, summary, told)
+        spent = catalogue.spent(conversation, summary)
+        if self._spent.get(pane.id) == (conversation, spent):
+            return
+        # What a resumed conversation had already cost is not this pane's spending.
+        opening = spent if 0 < summary.began < pane.opened_at else (0, 0.0)
+        await self._context.store.transact(
+            lambda db: _enter(db, pane, conversation, opening, spent)
+        )
+        self._spent[pane.id] = (conversation, spent)
+        if panes.get(pane.id):
+            panes.refresh(pane)
+
+
+def _enter(
+    db: sqlite3.Connection, pane: Pane, conversation: str, opening: Spent, now: Spent
+) -> None:
+    key, today = (pane.id, conversation), date.today()
+    query = (
+        "SELECT tokens, cost FROM spending WHERE pane = ? AND conversation = ? ORDER BY day DESC"
+    )
+    before = db.execute(query, key).fetchone() or opening
+    db.execute(
+        "INSERT INTO spending VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET tokens = excluded.tokens, cost = excluded.cost",
+        (today.isoformat(), *key, pane.name, *before, *now),
+    )
+    db.execute("DELETE FROM spending WHERE day < ?", [(today - KEPT).isoformat()])
+    # Its conversations stay the project's after its worktree has gone.
+    folders = map(os.fsencode, (pane.dir, pane.project))
+    db.execute("INSERT OR REPLACE INTO folders VALUES (?, ?)", tuple(folders))
+
+
+def increase(before: Spent, after: Spent) -> float | None:
+    """The dollars between two readings. If only the later has a cost, it is shared by tokens."""
+    (old_tokens, old_cost), (tokens, cost) = before, after
+    if tokens <= old_tokens:
+        return 0.0
+    if cost is None:
+        return None
+    return max(0, cost - (cost * old_tokens / tokens if old_cost is None else old_cost))

@@ -1,0 +1,41 @@
+"""Joins saved conversations to cards."""
+
+from collections.abc import Callable
+
+from wherry.api import Context, Plugin, hookimpl
+from wherry_plugins.accounts.api import Accounts, follow_agents
+from wherry_plugins.agents.api import Agents
+from wherry_plugins.panes.api import Card, Panes
+from wherry_plugins.projects.api import Projects
+from wherry_plugins.sessions.catalogue import MIGRATIONS, Catalogue
+from wherry_plugins.sessions.meter import Meter
+from wherry_plugins.sessions.operations import OPERATIONS
+from wherry_plugins.sessions.prices import PRICES
+from wherry_plugins.sessions.records import wherry_transcripts
+from wherry_plugins.sessions.restoring import Resuming, offer, restore
+
+
+@hookimpl
+def wherry_plugin() -> Plugin:
+    return Plugin(
+        summary="Saved conversations, their tokens and cost, and resuming them.",
+        requires=[Accounts, Agents, Panes, Projects],
+        provides=[Catalogue, Meter, Resuming],
+        operations=[*OPERATIONS, restore, offer],
+        settings=[PRICES],
+        hooks=[wherry_transcripts],
+        migrations=MIGRATIONS,
+        start=_start,
+        tasks=[lambda context: follow_agents(context, context.get(Meter).look)],
+    )
+
+
+@hookimpl
+def wherry_pane_card(context: Context) -> Callable[[Card], Card]:
+    return context.get(Meter).fill
+
+
+async def _start(context: Context) -> None:
+    context.provide(Catalogue, Catalogue(context))
+    context.provide(Meter, Meter(context))
+    context.provide(Resuming, Resuming())
