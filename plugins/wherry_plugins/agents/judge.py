@@ -19,6 +19,8 @@ SETTLE_SECONDS = 2.0
 """How long the screen may lag behind a signal, and how long it must be still to count as idle."""
 SILENT_SECONDS = 10.0
 """After this, a CLI that should report its status is taken to be a version that does not."""
+LINGER_SECONDS = 1.0
+"""How long a state outlasts its signs. Less than a turn waits before it presses Enter again."""
 
 _STOPPED = (State.FAILED, State.LIMITED)
 
@@ -31,6 +33,10 @@ class Heard:
     state: State
     time: float
     activity: str | None = None
+
+    @property
+    def lapses(self) -> float:
+        return self.time + SETTLE_SECONDS
 
 
 @attrs.frozen
@@ -72,6 +78,8 @@ def judge(evidence: Evidence, rules: Sequence[Rule], now: float) -> Judgement:
     own = next((record for record in evidence.status if not record.id), None)
     if own and own.state == "working":
         return _working(own, evidence, seen, now)
+    if own is None and (limit := seen.get(Sight.LIMIT)) and limit.sure:
+        return Judgement(State.LIMITED, f"the screen shows {limit.name}", limit.detail)
     if asking := _asking(evidence, seen):
         return asking
     if own is None:
@@ -96,7 +104,8 @@ def _blocked(record: Status, evidence: Evidence, seen: Mapping[Sight, Seen]) -> 
 
 def _asking(evidence: Evidence, seen: Mapping[Sight, Seen]) -> Judgement | None:
     if dialog := seen.get(Sight.DIALOG):
-        asked = evidence.told(State.NEEDS_YOU) or dialog.detail
+        told = evidence.told(State.NEEDS_YOU)
+        asked = f"approve {told}" if told and dialog.answerable else told or dialog.detail
         return Judgement(State.NEEDS_YOU, f"the screen shows {dialog.name}", asked)
     if (menu := seen.get(Sight.MENU)) and Sight.WORKING not in seen:
         return Judgement(State.NEEDS_YOU, f"the screen shows {menu.name}", menu.detail)
@@ -149,21 +158,39 @@ def _for_now(reason: str, own: Status, evidence: Evidence, now: float) -> Judgem
 
 
 def _by_hooks_and_screen(evidence: Evidence, seen: Mapping[Sight, Seen], now: float) -> Judgement:
-    heard, previous = evidence.heard, evidence.previous
+    heard, ready = evidence.heard, seen.get(Sight.READY)
     said = f"its last hook event was {heard.event}" if heard else "it has sent no signal"
-    if heard and heard.state is not State.IDLE and now < heard.time + SETTLE_SECONDS:
-        return Judgement(heard.state, said, heard.activity, heard.time + SETTLE_SECONDS)
+    if heard and heard.state is State.LIMITED:  # some CLIs look busy while they wait it out
+        return Judgement(heard.state, said, heard.activity)
+    answered = heard and heard.state is State.NEEDS_YOU and ready and ready.sure
+    if heard and heard.state is not State.IDLE and not answered and now < heard.lapses:
+        return Judgement(heard.state, said, heard.activity, heard.lapses)
     if working := seen.get(Sight.WORKING):
         doing = evidence.told(State.WORKING, State.NEEDS_YOU)
         return Judgement(State.WORKING, f"the screen shows {working.name}", doing)
     if heard and heard.state in _STOPPED:
         return Judgement(heard.state, said, heard.activity)
+    if (error := seen.get(Sight.ERROR)) and error.sure:
+        return Judgement(State.FAILED, f"the screen shows {error.name}", error.detail)
+    return _by_its_box(evidence, ready, said, now)
+
+
+def _by_its_box(evidence: Evidence, ready: Seen | None, said: str, now: float) -> Judgement:
+    heard, previous = evidence.heard, evidence.previous
+    was = previous.state if previous else State.STARTING
     started = evidence.opened_at + START_SECONDS
-    has_run = heard or (previous and previous.state in (State.IDLE, State.WORKING, State.UNKNOWN))
+    has_run = heard or was in (State.IDLE, State.WORKING, State.UNKNOWN, *_STOPPED)
     unsure = State.UNKNOWN if has_run or now >= started else State.STARTING
     until = started if unsure is State.STARTING else None
-    if (ready := seen.get(Sight.READY)) is None:
+    if ready is None:
         return Judgement(unsure, f"{said}, and the screen is not recognised", None, until)
+    reason = f"{said}, and the screen shows {ready.name}"
+    if ready.ambiguous:
+        return _linger(previous, reason, now) or Judgement(unsure, reason, None, until)
+    if ready.sure and was not in (State.STARTING, State.UNKNOWN):
+        ended = was is State.IDLE or (heard and heard.state is State.IDLE and now < heard.lapses)
+        held = None if ended else _linger(previous, f"{reason}, but only just", now)
+        return held or Judgement(State.IDLE, reason)
     still = evidence.screen_changed_at + SETTLE_SECONDS
     if now < still:
         return Judgement(unsure, f"{said}, and the screen is changing", None, still)
@@ -171,3 +198,11 @@ def _by_hooks_and_screen(evidence: Evidence, seen: Mapping[Sight, Seen], now: fl
     if evidence.expects_status and heard is None and now < silent:
         return Judgement(unsure, "it has yet to report a status", None, silent)
     return Judgement(State.IDLE, f"{said}, and the screen is still and shows {ready.name}")
+
+
+def _linger(previous: Judgement | None, reason: str, now: float) -> Judgement | None:
+    """The previous state, for a moment from when `reason` was first given."""
+    if previous is None:
+        return None
+    until = previous.until if previous.reason == reason else now + LINGER_SECONDS
+    return attrs.evolve(previous, reason=reason, until=until) if until and now < until else None

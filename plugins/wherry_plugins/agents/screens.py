@@ -20,7 +20,7 @@ class Sight(enum.StrEnum):
     MENU = "menu"
     """Something else that waits for keys. It needs the person only if the agent is not working."""
     LIMIT = "limit"
-    """A usage limit. It counts only once the CLI itself has reported a failure."""
+    """A usage limit. Unless its rule is `sure`, it counts only once the CLI reports a failure."""
     ERROR = "error"
     """Any other failure, which counts only then too."""
     SUSPENDED = "suspended"
@@ -45,6 +45,11 @@ class Rule:
     """Search the window title in place of the screen."""
     answerable: bool = False
     """A permission prompt that the adapter's `Keys` can approve or reject."""
+    sure: bool = False
+    """For a CLI without status records. A `LIMIT` or `ERROR` counts by itself. A `READY` means rest
+    even on a changing screen, because a `WORKING` rule matches throughout every turn."""
+    ambiguous: bool = False
+    """A `READY` that looks the same just after Enter, so that it is rest only for a moment."""
 
 
 @attrs.frozen
@@ -52,6 +57,8 @@ class Seen:
     name: str
     detail: str
     answerable: bool = False
+    sure: bool = False
+    ambiguous: bool = False
 
 
 def without_blanks(screen: str) -> str:
@@ -68,7 +75,7 @@ def sights(rules: Sequence[Rule], screen: str, title: str) -> dict[Sight, Seen]:
             continue
         if match := re.search(rule.pattern, title if rule.in_title else screen, re.MULTILINE):
             detail = match.expand(rule.detail) if rule.detail else rule.name
-            found[rule.sight] = Seen(rule.name, detail, rule.answerable)
+            found[rule.sight] = Seen(rule.name, detail, rule.answerable, rule.sure, rule.ambiguous)
     return found
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from wherry_plugins.testkit.engine import Engine
 from wherry_plugins.testkit.sandbox import Word
-from wherry_plugins.testkit.waiting import eventually
+from wherry_plugins.testkit.waiting import PATIENCE, eventually
 
 
 class AgentPane:
@@ -39,6 +39,15 @@ class AgentPane:
             show=show,
         )
 
+    def wait_started(self) -> None:
+        """Wait, with more patience than `expect` has, until it shows something recognised."""
+        eventually(
+            lambda: self.card()["state"] not in ("starting", "unknown"),
+            "the agent to start:",
+            3 * PATIENCE,
+            show=lambda: self._engine.read(self.id),
+        )
+
     def keys(self, keys: str) -> None:
         self._engine.type(self.id, keys)
 
@@ -46,16 +55,34 @@ class AgentPane:
         """Paste `text` and press Enter."""
         self._engine.type(self.id, f"\x1b[200~{text}\x1b[201~", "--enter")
 
-    def states(self) -> list[str]:
+    def send(self, text: str, *args: str) -> dict[str, Any]:
+        """`wherry pane send PANE TEXT ARGS`: the turn."""
+        return dict(self._engine.json("pane", "send", self.id, text, *args))
+
+    def approval(self) -> dict[str, Any]:
+        """Wait for the pane's prompt to be in `wherry approval list`, and return its entry."""
+
+        def listed() -> dict[str, Any] | None:
+            items = self._engine.json("approval", "list")
+            return next((each for each in items if each["pane"] == self.id), None)
+
+        return eventually(listed, "an approval:", show=lambda: self._engine.read(self.id))
+
+    def states(self, *ignored: str) -> list[str]:
         """Each state that the card has entered since the last call, however briefly.
 
+        Ignore `unknown` for a CLI without status records, which can be caught half drawn.
         This follows the engine that opened the pane, and so not past a restart.
         """
         since = self.card()["since"]
         eventually(lambda: any(c["since"] >= since for c in self._cards()), "the latest event")
-        entered = [state for state, _ in groupby(card["state"] for card in self._cards())]
-        new, self._seen = entered[self._seen :], len(entered)
-        return new
+        shown = [card["state"] for card in self._cards()]
+
+        def entered(states: list[str]) -> list[str]:
+            return [state for state, _ in groupby(each for each in states if each not in ignored)]
+
+        before, self._seen = entered(shown[: self._seen]), len(shown)
+        return entered(shown)[len(before) :]
 
     def _cards(self) -> list[dict[str, Any]]:
         events = map(json.loads, self._events.raw.split(b"\n")[:-1])

@@ -11,6 +11,7 @@ NPM_PINS = {
     "codex": "@openai/codex@0.177.4",
     "gemini": "@google/gemini-cli@0.72.0",
     "opencode": "opencode-ai@1.19.5",
+    "mcp-inspector": "@modelcontextprotocol/inspector@2.19.0",
 }
 PINS = NPM_PINS | {"aider": "aider-chat==0.86.2"}
 
