@@ -1,0 +1,1 @@
+"""wherry's adapter for OpenCode."""

@@ -1,0 +1,69 @@
+"""Starts OpenCode with a plugin that reports to wherry, and reads those reports."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from wherry.api import Context, Plugin, hookimpl
+from wherry_opencode import config
+from wherry_opencode.screens import RULES, read_draft
+from wherry_plugins.agents.api import Adapter, Keys, Launch, News, Setup, State, read_event, text_at
+
+_HOOK = "WHERRY_OPENCODE_HOOK"
+
+
+@hookimpl
+def wherry_plugin() -> Plugin:
+    return Plugin(summary="Runs OpenCode.")
+
+
+@hookimpl
+def wherry_agent_adapter(context: Context) -> Adapter:
+    return ADAPTER
+
+
+async def _setup(launch: Launch) -> Setup:
+    own_model = next(iter(launch.values("-m", "--model")), None)
+    arguments = [f"--model={launch.model}"] if launch.model and not own_model else []
+    arguments += ["--auto"] * launch.autonomous
+    if resume := launch.resume:
+        arguments.append(f"--session={resume.conversation}")
+    arguments += launch.arguments
+    return Setup(
+        arguments=["run", *arguments, "--", launch.task] if launch.task else arguments,
+        env={config.VARIABLE: config.content(launch), _HOOK: str(launch.hook)},
+        conversation=resume.conversation if resume else None,
+        model=own_model,
+    )
+
+
+def _read_hook(event: Mapping[str, Any]) -> News:
+    news = read_event(event)
+    match news.event:
+        case "PreToolUse":  # a request for permission follows, with the real diff
+            return attrs.evolve(news, request=None)
+        case "PermissionRequest":
+            return attrs.evolve(news, request=text_at(event, "tool_input", "diff") or news.request)
+        case "Retry":
+            return attrs.evolve(news, state=State.WORKING)
+        case "StopFailure":
+            state = State.LIMITED if text_at(event, "error") == "rate_limit" else State.FAILED
+            return attrs.evolve(news, state=state, activity=news.answer)
+    return news
+
+
+ADAPTER = Adapter(
+    name="opencode",
+    title="OpenCode",
+    program="opencode",
+    install="npm install -g opencode-ai",
+    places=("~/.opencode/bin/opencode", "~/.local/bin/opencode"),
+    identity_variables=("AGENT=1", "OPENCODE", "OPENCODE_PID", _HOOK),
+    rules=RULES,
+    keys=Keys(read_draft=read_draft, interrupt=(b"\x1b", b"\x1b"), approve=b"\r"),
+    resumes=True,
+    headless=True,
+    setup=_setup,
+    read_hook=_read_hook,
+)
