@@ -129,30 +129,29 @@ def test_under_standard_only_reading_passes_the_clis_own_prompt(agent_cli, engin
         eventually(lambda n=passed: any(len(t.results) == n for t in model.turns), "a result")
         engine.wait_state(pane, "needs_you")
         assert (len(model.turns[-1].results), names(engine)) == (passed, open_panes)
-        if agent_cli.name == "claude":
-            engine.json("approval", "approve", asked(engine, "wherry"))
-        else:
-            engine.wait_text(pane, f'run tool "{("pane_open", "operation")[passed - 1]}"?')
-            engine.type(pane, "\r")
+        approval = asked(engine, "wherry")
+        detail = json.loads(engine.json("approval", "show", approval)["detail"])
+        assert detail == (starting, general)[passed - 1].arguments
+        engine.json("approval", "approve", approval)
     listed, opened, shown = results(engine, model, pane)
     assert ("working" in listed, "Opened cat" in opened, "opened_by" in shown) == (True,) * 3
 
 
-def test_codex_is_briefed_at_once_and_its_fork_is_told_its_own_pane(codex, engine, model, project):
+def test_the_first_turn_is_briefed_and_a_fork_is_told_its_pane(agent_cli, engine, model, project):
     def briefed(prompt):
         first = next(each for each in model.requests if each.turn and prompt in each.turn.prompt)
         return json.dumps(first.body).rpartition("You run in wherry pane ")[2]
 
-    codex.trust(project.path)
+    agent_cli.trust(project.path)
     model.on("say hello", Say(DONE))
     model.on("say more", Say(ANSWER))
-    pane = engine.open("--agent", codex.name, "--prompt", "say hello")
+    pane = engine.open("--agent", agent_cli.name, "--prompt", "say hello")
     engine.wait_text(pane, DONE)
     engine.wait_state(pane, "idle")
     engine.wait_text(engine.json("pane", "fork", pane["id"], "--prompt", "say more"), ANSWER)
     assert (briefed("say hello")[:2], briefed("say more")[:2]) == ("p1", "p2")
     assert "Only the person answers" in briefed("say hello")
-    assert f"share your checkout with {codex.name} (p1)" in briefed("say more")
+    assert f"share your checkout with {agent_cli.name} (p1)" in briefed("say more")
 
 
 def test_a_connected_cli_has_one_server_in_a_pane_and_works_outside(

@@ -52,6 +52,8 @@ class Arg:
     """Takes the words after `--`."""
     stdin: bool = False
     """A `-` is replaced by standard input."""
+    for_people: bool = False
+    """Left out of the operation's MCP tool."""
     complete: str | None = None
     """An operation whose results have the `name`s to offer in shell completion."""
 

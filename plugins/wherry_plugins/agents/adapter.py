@@ -147,6 +147,7 @@ class Adapter:
     rules: Sequence[Rule] = ()
     keys: Keys | None = None
     """Without them it takes no turns."""
+    speaks_mcp: bool = True
     resumes: bool = False
     forks: bool = False
     headless: bool = False

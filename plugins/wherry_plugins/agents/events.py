@@ -65,7 +65,8 @@ def exact_request(event: Mapping[str, Any]) -> str:
     """A tool call as the person should judge it: its command, its diff, or else all its input."""
 
     def given(key: str) -> str:
-        return text_at(event, "tool_input", key) or ""
+        built_in = not (text_at(event, "tool_name") or "").startswith("mcp__")
+        return (built_in and text_at(event, "tool_input", key)) or ""
 
     path, new = given("file_path"), given("new_string") or given("content")
     if path and (new or given("old_string")):

@@ -4,7 +4,6 @@ import os
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from wherry.api import BadInput, Call, Context, make_private, write_private
 from wherry_plugins.agents.adapter import Launch, wherry_agent_launch
@@ -14,13 +13,9 @@ from wherry_plugins.agents.service import Agents
 from wherry_plugins.panes.api import AgentOptions, Command, Pane, Starter
 
 
-def _hook(context: Context) -> Path:
-    return context.folder() / "hook"
-
-
 def write_hook(context: Context) -> None:
     """A script, so that running agents follow an upgrade and never see an error from it."""
-    hook = _hook(context)
+    hook = context.get(Agents).hook
     python = [sys.executable, "-E", "-P", "-m", "wherry_plugins.agents.hook"]
     command = shlex.join([*python, context.folders.run.path, str(context.folder())])
     script = os.fsencode(f"#!/bin/sh\n{command} >/dev/null 2>&1\nexit 0\n")
@@ -71,7 +66,7 @@ class AgentLauncher:
                 env=env,
                 model=options.model,
                 arguments=options.arguments,
-                hook=_hook(self._context),
+                hook=self._agents.hook,
                 folder=folder,
                 notices=call.notices,
                 resume=resume,

@@ -11,6 +11,7 @@ from wherry_plugins.agents.memory import MIGRATIONS, AgentSpoke, Memory
 from wherry_plugins.agents.operations import OPERATIONS, list_agents
 from wherry_plugins.agents.screens import RULES
 from wherry_plugins.agents.service import Agents
+from wherry_plugins.agents.versions import CHECK_VERSIONS
 from wherry_plugins.doctor.api import Check, Finding, Health
 from wherry_plugins.panes.api import Card, Launcher, PaneChanged, PaneClosed, Panes
 from wherry_plugins.terminals.api import Terminals
@@ -23,7 +24,7 @@ def wherry_plugin() -> Plugin:
         requires=[Panes, Terminals],
         provides=[Agents],
         operations=[*OPERATIONS, interrupt_pane, fork_pane],
-        settings=[PATHS, RULES],
+        settings=[PATHS, RULES, CHECK_VERSIONS],
         events=[AgentSpoke],
         hooks=[wherry_agent_adapter, wherry_agent_launch],
         migrations=MIGRATIONS,
@@ -58,8 +59,8 @@ def wherry_doctor_check(context: Context) -> Check:
 
 async def _start(context: Context) -> None:
     agents = Agents(context, await Memory.load(context))
-    write_hook(context)
     context.provide(Agents, agents)
+    write_hook(context)
     await _review(context)
 
 

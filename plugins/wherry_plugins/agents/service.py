@@ -50,6 +50,8 @@ class Observation:
 class Agents:
     def __init__(self, context: Context, memory: Memory) -> None:
         self.memory = memory
+        self.hook = context.folder() / "hook"
+        """The program that every CLI runs for its hook events."""
         self.may_have_prompt: set[str] = set()
         """Panes that have just been started with an argument that could be a first prompt."""
         self._context = context

@@ -13,6 +13,9 @@ from wherry_plugins.agents.api import Adapter, Keys, Launch, News, Setup, State,
 from wherry_plugins.claude.account import account
 from wherry_plugins.claude.connect import wherry_agent_connector  # noqa: F401 - a hook
 from wherry_plugins.claude.screens import RULES, read_draft
+from wherry_plugins.claude.status import status_line
+from wherry_plugins.claude.transcripts import wherry_transcripts  # noqa: F401 - a hook
+from wherry_plugins.claude.usage import wherry_sign_ins  # noqa: F401 - a hook
 
 # Each event costs a Python start. Its status records already tell of permission prompts.
 EVENTS = (
@@ -98,7 +101,11 @@ def _write_hooks(launch: Launch) -> list[str]:
     # Choosing the profile was the consent that this dialog asks for.
     consent = {"skipDangerousModePermissionPrompt": True} if launch.autonomous else {}
     events = {event: [{"hooks": [handler]}] for event in EVENTS}
-    hooks.write_text(json.dumps({"hooks": events, **consent}))
+    # The MCP server's instructions can miss the first turn, and a fork keeps its parent's.
+    (briefing := launch.folder / "briefing").write_text(launch.briefing, errors="replace")
+    brief = {"type": "command", "command": shlex.join(["cat", str(briefing)])}
+    events["SessionStart"].append({"hooks": [brief]})
+    hooks.write_text(json.dumps({"hooks": events, **consent, **status_line(launch)}))
     if not launch.values("--settings"):
         return ["--settings", str(hooks)]
     # Only the last --settings counts. A merged copy of the person's would store its secrets and

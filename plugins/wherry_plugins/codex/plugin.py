@@ -26,6 +26,8 @@ from wherry_plugins.codex.connect import wherry_agent_connector  # noqa: F401 - 
 from wherry_plugins.codex.hooks import hook_arguments
 from wherry_plugins.codex.mcp import mcp_arguments
 from wherry_plugins.codex.screens import RULES, read_draft, read_model
+from wherry_plugins.codex.transcripts import wherry_transcripts  # noqa: F401 - a hook
+from wherry_plugins.codex.usage import wherry_sign_ins  # noqa: F401 - a hook
 
 # Not CODEX_*: CODEX_HOME and CODEX_API_KEY, among others, are the user's own.
 IDENTITY_VARIABLES = (
@@ -63,7 +65,7 @@ def wherry_agent_adapter(context: Context) -> Adapter:
         identity_variables=IDENTITY_VARIABLES,
         reports_status=True,
         rules=RULES,
-        keys=Keys(read_draft=read_draft, approve=b"y"),
+        keys=Keys(read_draft=read_draft, approve=b"1"),
         resumes=True,
         forks=True,
         headless=True,

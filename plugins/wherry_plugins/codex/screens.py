@@ -38,6 +38,13 @@ RULES = (
         answerable=True,
     ),
     Rule(
+        "a permission prompt",
+        Sight.DIALOG,
+        r'^  Allow the (.*) MCP server to run tool\s+"(.*)"\?(?:\n .*)*?\n  [› ] 1\. Allow ',
+        r"approve mcp__\1__\2",
+        answerable=True,
+    ),
+    Rule(
         "its question about the folder",
         Sight.DIALOG,
         r"^  Trust this folder\?.*(?:\n .*)*?\n[› ] 1\. ",

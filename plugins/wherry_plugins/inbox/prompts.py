@@ -38,7 +38,9 @@ def exact(requests: Sequence[Request], summary: str) -> str | None:
     """The command or diff of the recent tool call that best fits what is asked, if one does."""
 
     def fit(request: Request) -> int:
-        subject = "".join(request.activity.partition(": ")[2].split())[:_TELLING_CHARACTERS]
+        tool, _, about = request.activity.partition(": ")
+        named = tool.rpartition("__")[2] if tool.startswith("mcp__") else about
+        subject = "".join(named.split())[:_TELLING_CHARACTERS]
         return len(subject) if subject in "".join(summary.split()) else 0
 
     best = max(map(fit, requests), default=0)

@@ -21,6 +21,7 @@ from wherry.api import (
     encode,
     operation,
 )
+from wherry_plugins.agents.api import Agents
 from wherry_plugins.mcp import edits, files, wiring
 from wherry_plugins.mcp.api import Connecting, Connections, Connector, wherry_agent_connector
 from wherry_plugins.mcp.edits import Owned
@@ -62,7 +63,7 @@ async def connect(call: Call, request: Request) -> Result:
     context = call.context
     connector = _connector(context, request.name)
     env = dict(call.origin.env or await login_environment())
-    given = Connecting(env, wiring.server(context), context.folders.data / "agents" / "hook")
+    given = Connecting(env, wiring.server(context), context.get(Agents).hook)
     async with _editing:
         known = await _owned(context, request.name)
 

@@ -36,7 +36,8 @@ async def _start(context: Context) -> None:
 @hookimpl
 def wherry_agent_launch(context: Context) -> Step:
     async def add(call: Call, adapter: Adapter, launch: Launch) -> Launch:
-        context.nursery.start_soon(load_server)  # while the CLI starts
+        if adapter.speaks_mcp:
+            context.nursery.start_soon(load_server)  # while the CLI starts
         caller = context.callers.agent(launch.pane.id)
         text = await briefing(context, caller, launch.pane) if caller else ""
         return attrs.evolve(launch, mcp=wiring.server(context), briefing=text)

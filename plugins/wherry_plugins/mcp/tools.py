@@ -46,7 +46,7 @@ def tools(context: Context) -> dict[str, Operation[Any, Any]]:
 
 
 def definition(operation: Operation[Any, Any]) -> dict[str, Any]:
-    fields = describe(operation)["fields"]
+    fields = [field for field in describe(operation)["fields"] if not field["for_people"]]
     schema = {
         "type": "object",
         "properties": {field["name"]: _property(field) for field in fields},

@@ -14,6 +14,7 @@ from wherry_plugins.panes.hooks import (
     wherry_pane_launcher,
     wherry_pane_prompter,
 )
+from wherry_plugins.panes.naming import PORTS_EACH
 from wherry_plugins.panes.opening import OPENING, opening_target, show_opened, start_pane
 from wherry_plugins.panes.operations import DISTURBING
 from wherry_plugins.panes.records import (
@@ -33,6 +34,7 @@ from wherry_plugins.panes.targets import OnePane, PaneWord, the_pane, visible
 __all__ = [
     "DISTURBING",
     "OPENING",
+    "PORTS_EACH",
     "AgentOptions",
     "Card",
     "Closed",

@@ -26,8 +26,12 @@ class Open:
         Profile.STANDARD
     )
     account: Annotated[str | None, Arg("which sign-in", "A", complete="account.list")] = None
-    size: Annotated[str, Arg("until someone attaches (default 120x40)", "COLSxROWS")] = "120x40"
-    greeting: Annotated[str, Arg("a note to show above the pane's own output", "TEXT")] = ""
+    size: Annotated[
+        str, Arg("until someone attaches (default 120x40)", "COLSxROWS", for_people=True)
+    ] = "120x40"
+    greeting: Annotated[
+        str, Arg("a note to show above the pane's own output", "TEXT", for_people=True)
+    ] = ""
     command: Annotated[
         tuple[str, ...], Arg("what to run; with --agent, arguments for it", "COMMAND", rest=True)
     ] = ()
