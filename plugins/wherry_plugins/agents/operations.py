@@ -11,6 +11,7 @@ from wherry_plugins.agents.finding import Finder
 from wherry_plugins.agents.judge import Heard
 from wherry_plugins.agents.screens import sights
 from wherry_plugins.agents.service import Agents
+from wherry_plugins.agents.versions import versions_of
 from wherry_plugins.panes.api import OnePane, Panes, State, the_pane
 from wherry_plugins.terminals.api import Status
 
@@ -23,24 +24,48 @@ class Listed:
     path: Path | None
     install: str
     looked: tuple[str, ...]
+    version: str | None
+    latest: str | None
+    outdated: bool | None
+    checking: bool
+    """A version is being found out in the background."""
 
 
 def _show_list(agents: list[Listed]) -> str:
-    rows = [(each.name, each.title, each.path or f"not found: {each.install}") for each in agents]
-    return table(("NAME", "AGENT", "PROGRAM"), rows)
+    def version(agent: Listed) -> str | None:
+        if agent.outdated:
+            return f"{agent.version} ({agent.latest} is out)"
+        return agent.version or ("checking" if agent.checking else None)
+
+    rows = [
+        (each.name, each.title, version(each), each.path or f"not found: {each.install}")
+        for each in agents
+    ]
+    return table(("NAME", "AGENT", "VERSION", "PROGRAM"), rows)
 
 
 @operation("agent.list", access=Access.always(Verdict.ALLOW), show=_show_list, reads=True)
 async def list_agents(call: Call, request: Nothing) -> list[Listed]:
-    """List the agent CLIs that wherry knows, and where each is installed."""
+    """List the agent CLIs that wherry knows: where each is, and whether a newer one is out."""
     # An agent's variables must not choose which shell the engine runs.
     finder = Finder(call.context.settings, call.origin.env if call.caller.is_person else None)
     listed = []
     for each in call.context.get(Agents).adapters().values():
         found = await finder.find(each)
-        program = found.program
+        known, checking = await versions_of(call, each, found)
         listed.append(
-            Listed(each.name, each.title, bool(program), program, each.install, found.looked)
+            Listed(
+                name=each.name,
+                title=each.title,
+                installed=bool(found.program),
+                path=found.program,
+                install=each.install,
+                looked=found.looked,
+                version=known.installed,
+                latest=known.latest,
+                outdated=known.is_behind,
+                checking=checking,
+            )
         )
     return listed
 

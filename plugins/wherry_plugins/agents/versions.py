@@ -65,7 +65,7 @@ def latest_command(install: str) -> list[str] | None:
 
 
 async def versions_of(call: Call, adapter: Adapter, found: Found) -> tuple[Versions, bool]:
-    """What is known now, and whether more is being found out. Only the person's call starts that."""
+    """What is known, and whether more is being found out. Only the person's call starts that."""
     if found.program is None:
         return Versions(), False
     file, env = call.context.folder() / f"version-{adapter.name}.json", call.origin.env

@@ -37,7 +37,8 @@ def _show_list(sessions: list[Session]) -> str:
         for each in sessions
     ]
     header = ("ID", "AGENT", "WHEN", "BRANCH", "TOKENS", "COST", "LIVE IN", "TITLE")
-    return table(header, rows) if rows else "This project has no saved conversations."
+    spare = ("TOKENS", "BRANCH")
+    return table(header, rows, spare=spare) if rows else "This project has no saved conversations."
 
 
 @attrs.frozen
