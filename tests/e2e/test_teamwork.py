@@ -129,7 +129,7 @@ def test_under_standard_only_reading_passes_the_clis_own_prompt(agent_cli, engin
         eventually(lambda n=passed: any(len(t.results) == n for t in model.turns), "a result")
         engine.wait_state(pane, "needs_you")
         assert (len(model.turns[-1].results), names(engine)) == (passed, open_panes)
-        approval = asked(engine, "wherry")
+        approval = asked(engine, "cat")
         detail = json.loads(engine.json("approval", "show", approval)["detail"])
         assert detail == (starting, general)[passed - 1].arguments
         engine.json("approval", "approve", approval)

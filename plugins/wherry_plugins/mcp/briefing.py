@@ -45,7 +45,7 @@ def _place(panes: Panes, pane: Pane) -> str:
         f"You run in wherry pane {pane.id} ({pane.name}), in the project {pane.project}."
         " This replaces any earlier wherry briefing.",
         f"Your checkout is {pane.checkout}" + f", on branch {branch}" * bool(branch) + ".",
-        f"Ports {pane.port} to {pane.port + PORTS_EACH - 1} are yours, for any server that you start.",
+        f"Ports {pane.port} to {pane.port + PORTS_EACH - 1} are yours, for your servers.",
     ]
     if pane.opened_by:
         lines.append(f"Agent {pane.opened_by} opened your pane.")
