@@ -8,8 +8,9 @@ from wherry.api import Context, PluginChanged, SettingsChanged
 from wherry_plugins.agents.api import AgentSpoke
 from wherry_plugins.panes.api import Card, PaneChanged, PaneClosed, Panes
 
-PAUSES = (0.5, 1.0, 3.0)
-"""Between the looks that follow an event: a CLI writes its files a little after it signals."""
+TICK_SECONDS = 0.5
+LOOKS = (1, 3, 9)
+"""In ticks after the latest event: a CLI writes its files a little after it signals."""
 
 
 async def follow_agents(context: Context, look: Callable[[str], Awaitable[None]]) -> None:
@@ -17,19 +18,21 @@ async def follow_agents(context: Context, look: Callable[[str], Awaitable[None]]
 
     Looks at one pane never overlap.
     """
-    pauses: dict[str, list[float]] = {}
+    ticks: dict[str, int] = {}
 
     async def keep_looking(name: str) -> None:
         await look(name)
-        while pauses[name]:
-            await trio.sleep(pauses[name].pop(0))
-            await look(name)
-        del pauses[name]
+        while ticks[name] < LOOKS[-1]:
+            await trio.sleep(TICK_SECONDS)
+            ticks[name] += 1
+            if ticks[name] in LOOKS:
+                await look(name)
+        del ticks[name]
 
     def wake(name: str) -> None:
-        if name not in pauses:
+        if name not in ticks:
             context.nursery.start_soon(keep_looking, name)
-        pauses[name] = list(PAUSES)
+        ticks[name] = 0
 
     def wake_all() -> None:
         for pane in context.get(Panes):

@@ -22,6 +22,8 @@ def json_object(data: bytes) -> dict[str, Any]:
 def last_records(file: Path, marker: bytes) -> Iterator[dict[str, Any]]:
     """Newest first, those near the end of a JSON Lines file that hold `marker`. This blocks."""
     try:
+        if not os.path.isfile(file):  # an agent names it, and a pipe would never open
+            return iter(())
         with file.open("rb") as lines:
             lines.seek(max(0, lines.seek(0, os.SEEK_END) - TAIL_BYTES))
             tail = lines.read(TAIL_BYTES)

@@ -68,7 +68,7 @@ class Catalogue:
         def read_all() -> dict[Path, Summary]:
             found = {}
             for file in files:
-                with suppress(OSError):
+                with suppress(OSError, ValueError):  # the second is for a path that can be none
                     summary = read(file)
                     for other in source.subagents(file) if whole else ():
                         tokens = dict(summary.tokens)

@@ -8,8 +8,8 @@ from pathlib import Path
 import attrs
 import trio
 
-from wherry.api import Context
-from wherry_plugins.agents.api import Agents
+from wherry.api import Call, Context
+from wherry_plugins.agents.api import Adapter, Agents, Launch
 from wherry_plugins.panes.api import Card, Pane, Panes, State
 from wherry_plugins.sessions.catalogue import Catalogue
 from wherry_plugins.sessions.records import Summary
@@ -55,6 +55,13 @@ class Meter:
             if pane is None:
                 self._watched.pop(name, None)
                 self._spent.pop(name, None)
+
+    async def before_launch(self, call: Call, adapter: Adapter, launch: Launch) -> Launch:
+        """The launch step: reads a resumed conversation before it can have spent any more."""
+        if (resume := launch.resume) and resume.transcript and not resume.fork:
+            async with self._looking:
+                await self._read(launch.pane, resume.conversation, Path(resume.transcript))
+        return launch
 
     async def today(self) -> Today:
         panes, sources = self._context.get(Panes), self._context.get(Catalogue).sources()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from wherry.api import Context, Plugin, hookimpl
 from wherry_plugins.accounts.api import Accounts, follow_agents
-from wherry_plugins.agents.api import Agents
+from wherry_plugins.agents.api import Agents, Step
 from wherry_plugins.panes.api import Card, Panes
 from wherry_plugins.projects.api import Projects
 from wherry_plugins.sessions.catalogue import MIGRATIONS, Catalogue
@@ -33,6 +33,11 @@ def wherry_plugin() -> Plugin:
 @hookimpl
 def wherry_pane_card(context: Context) -> Callable[[Card], Card]:
     return context.get(Meter).fill
+
+
+@hookimpl
+def wherry_agent_launch(context: Context) -> Step:
+    return context.get(Meter).before_launch
 
 
 async def _start(context: Context) -> None:

@@ -3,6 +3,7 @@
 import copy
 import os
 import re
+import stat
 import zlib
 from pathlib import Path
 from typing import BinaryIO
@@ -34,7 +35,8 @@ def read_on(before: Reading, source: Transcripts, file: Path, *, whole: bool) ->
     if not whole and before.summary.folder:
         return before
     found = os.stat(file)
-    if (stamp := f"{found.st_size} {found.st_mtime_ns}") == before.stamp:
+    stamp = f"{found.st_size} {found.st_mtime_ns}"
+    if stamp == before.stamp or not stat.S_ISREG(found.st_mode):  # a pipe would never open
         return before
     matters = re.compile(source.markers).search
     with file.open("rb", buffering=1 << 16) as lines:
