@@ -54,7 +54,7 @@ def test_keys_go_wherever_they_stand(key, form):
         ("send bearer @ along", "a1b2c3d4e5"),
         ("X-Api-Key: @", "0123456789abcdef"),
         ("token = login(password='@')", "abc"),
-        (f"{BEGIN}@{END}\nafter", f"\n{BODY}\n{BODY}\nAb==\n"),
+        (f"private_key = {BEGIN}@{END}\nafter", f"\n{BODY}\n{BODY}\nAb==\n"),
         (f"{BEGIN}@{END}", json.dumps(f"\n{BODY}\n")[1:-1]),
         (f"{BEGIN}@\nand it was cut short.", f"\n{BODY}\n{BODY}"),
     ],

@@ -22,7 +22,7 @@ _PRIVATE_KEY = (
     r"((?:[^-]++|-(?!----))*+)(?=(-----END)?)"
 )
 _BASE64 = r"[A-Za-z0-9+/=]{16,}+"
-_CUT_SHORT = rf"(?:(?:\s|\\[nr])*+(?:{_BASE64}|[\w-]++: .*+))++"
+_CUT_SHORT = rf"(?:(?:\s|\\[nr])*+(?:{_BASE64}|(?:Proc-Type|DEK-Info): [\w,-]++))++"
 
 
 def without_shapes(text: str) -> str:
