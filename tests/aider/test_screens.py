@@ -1,11 +1,11 @@
 """Screens of the real Aider that are slow or hard to reach, and how long each judgement holds."""
 
+import attrs
 import pytest
 
 from wherry_plugins.agents.api import State
 from wherry_plugins.agents.judge import Evidence, Judgement, judge
 from wherry_plugins.aider.screens import RULES, read_draft
-from wherry_plugins.turns.typist import ENTER_AGAIN_SECONDS
 
 LINE = "─" * 60
 BOX = f"{LINE}\nReadonly: briefing.md\nEditable: a.py\n"
@@ -42,15 +42,12 @@ def test_screens(screen, state):
     assert judged(screen).state == state
 
 
-def test_text_at_the_prompt_stops_being_idle_before_enter_could_be_pressed_again():
+def test_text_at_the_prompt_is_a_draft_only_until_it_stops_reading_keys():
     """A second Enter would wait in the terminal, and then say yes to the next question."""
     screen = f"{BOX}> [wherry turn t1 from the person]\n> build"
-    judgement = judged(screen)
-    assert judgement.state is State.IDLE
-    for later in (0.3, 0.6, 0.9, ENTER_AGAIN_SECONDS):
-        judgement = judged(f"{later}\n{screen}", judgement, 1000 + later)
-    assert judgement.state is State.UNKNOWN
-    assert judged(screen, judgement, 1060).state is State.UNKNOWN
+    draft = Evidence(screen, "", (), None, 0, 1000, False, Judgement(State.IDLE, ""))
+    assert judge(draft, RULES, 1060).state is State.IDLE
+    assert judge(attrs.evolve(draft, takes_pastes=False), RULES, 1000).state is State.WORKING
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def test_a_turns_states(aider, engine, model, project, sandbox):
     thinking = Hold()
     model.on("build", thinking, Say("> A quote.\n\nHere it is."), Run("touch ran"))
     pane.keys("a draft")
-    pane.expect("unknown")
+    pane.expect("idle", "a draft")
     turn = pane.send("build")
     assert (engine.json("turn", "list")[0]["status"], model.turns) == ("queued", [])
     pane.keys(CLEAR_LINE)

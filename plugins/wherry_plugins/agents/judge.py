@@ -60,6 +60,7 @@ class Evidence:
     expects_status: bool
     previous: Judgement | None = None
     """It stands while the screen catches up with a signal, so that the card does not flicker."""
+    takes_pastes: bool = True
     may_have_prompt: bool = False
     """Its arguments may hold a first prompt, before which a CLI reports `idle` for a moment."""
 
@@ -185,8 +186,8 @@ def _by_its_box(evidence: Evidence, ready: Seen | None, said: str, now: float) -
     if ready is None:
         return Judgement(unsure, f"{said}, and the screen is not recognised", None, until)
     reason = f"{said}, and the screen shows {ready.name}"
-    if ready.ambiguous:
-        return _linger(previous, reason, now) or Judgement(unsure, reason, None, until)
+    if ready.ambiguous and not evidence.takes_pastes:
+        return Judgement(State.WORKING, f"{reason}, but it has stopped reading keys")
     if ready.sure and was not in (State.STARTING, State.UNKNOWN):
         ended = was is State.IDLE or (heard and heard.state is State.IDLE and now < heard.lapses)
         held = None if ended else _linger(previous, f"{reason}, but only just", now)

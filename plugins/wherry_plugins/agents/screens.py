@@ -49,7 +49,8 @@ class Rule:
     """For a CLI without status records. A `LIMIT` or `ERROR` counts by itself. A `READY` means rest
     even on a changing screen, because a `WORKING` rule matches throughout every turn."""
     ambiguous: bool = False
-    """A `READY` that looks the same just after Enter, so that it is rest only for a moment."""
+    """A `READY` that looks the same just after Enter, so that it is rest only while the CLI has
+    bracketed paste on."""
 
 
 @attrs.frozen

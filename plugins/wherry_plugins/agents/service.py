@@ -85,6 +85,7 @@ class Agents:
             screen_changed_at=self._screens[pane.id][1],
             expects_status=adapter.reports_status,
             previous=self._judged.get(pane.id),
+            takes_pastes=terminal.takes_pastes,
             may_have_prompt=pane.id in self.may_have_prompt,
         )
 

@@ -30,9 +30,10 @@ _BUSY = rf"\A(?![\s\S]*(?:^{_MARK}.*{_COMPLETIONS}\Z|{_QUESTION}))(?:[^─]|[\s\
 RULES = (
     Rule("its prompt", Sight.READY, _EMPTY, sure=True),
     Rule(
-        "text at its prompt, which may have been sent",
+        "text at its prompt",
         Sight.READY,
         rf"^{_MARK}.*{_COMPLETIONS}\Z",
+        sure=True,
         ambiguous=True,
     ),
     Rule("that it has left its prompt", Sight.WORKING, _BUSY),

@@ -75,6 +75,7 @@ class Terminal:
     """Minus the signal, if one ended it."""
     foreground: int | None
     """The leader of the job in the foreground, which for a shell at its prompt is `pid`."""
+    takes_pastes: bool
     has_output: bool
     viewers: int
     title: str

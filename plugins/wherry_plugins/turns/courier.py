@@ -97,7 +97,9 @@ class Courier:
         if (wait := SILENT_SECONDS - min(time.time() - card.since, since_enter)) > 0:
             return Pause(seconds=wait)
         shown = await self._terminals.read(self._pane.id, ANSWER_LINES)
-        answer = shown.rpartition(f"[wherry turn {delivery.turn.id} ")[2].partition("\n")[2]
+        _, header, rest = shown.rpartition(f"[wherry turn {delivery.turn.id} ")
+        # If the header has scrolled away, history may hold other turns' answers.
+        answer = rest.partition("\n")[2] if header else await self._terminals.read(self._pane.id)
         status = delivery.turn.status
         status = Status.ANSWERED if status is Status.SUBMITTED else status
         return await self._finish(delivery, status, "the answer is read from its screen", answer)

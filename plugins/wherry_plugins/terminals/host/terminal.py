@@ -126,6 +126,7 @@ class Terminal:
             "rows": self.screen.rows,
             "exit_code": self.exit_code,
             "foreground": self._host.system.foreground(self.port.fd),
+            "takes_pastes": self.screen.takes_pastes(),
             "has_output": self._has_output,
             "viewers": len(self.viewers),
             "title": self.screen.title(),

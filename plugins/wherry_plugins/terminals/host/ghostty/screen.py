@@ -63,6 +63,7 @@ class _Asleep(NamedTuple):
     snapshot: bytes
     title: str
     text: str
+    takes_pastes: bool
 
 
 class GhosttyScreen:
@@ -120,7 +121,7 @@ class GhosttyScreen:
         return "\n".join(solid(reader.row(top + y, self.cols).cells) for y in range(self.rows))
 
     def takes_pastes(self) -> bool:
-        return self._native.mode(2004)
+        return self._asleep.takes_pastes if self._asleep else self._native.mode(2004)
 
     def lines(self, count: int) -> str:
         # Read back only as far as needed, since old rows have to be unpacked.
@@ -162,7 +163,8 @@ class GhosttyScreen:
             self.is_alternate() or self._native.history_rows() > _WORTH_SLEEPING
         ):
             return
-        self._asleep = _Asleep(zlib.compress(self._native.snapshot(), 1), self.title(), self.text())
+        packed = zlib.compress(self._native.snapshot(), 1)
+        self._asleep = _Asleep(packed, self.title(), self.text(), self.takes_pastes())
         self._native.close()
         del self._native
 
