@@ -49,6 +49,7 @@ def test_which_account_a_pane_gets(engine, stub):
     engine.json("account", "use", "work")
     on_work = variables(engine, STUB_KEY="k")
     assert (on_work["STUB_HOME"], on_work.get("STUB_KEY")) == (added["dir"], None)
+    assert engine.open("--agent", "stub")["account"] == "work"
     assert "STUB_HOME" not in variables(engine, "--account", "own", STUB_HOME=added["dir"])
     assert variables(engine, STUB_HOME="/mine")["STUB_HOME"] == "/mine"
     # A pane that an agent on `work` opens can still get the person's own folder.

@@ -56,6 +56,9 @@ class Limits:
         return cls(context, {pane: Limit(*rest) for pane, *rest in rows})
 
     def fill(self, card: Card) -> Card:
+        known = self._context.get(Agents).memory.known.get(card.id)
+        if known and known.signed_in not in (None, OWN):
+            card = attrs.evolve(card, account=known.signed_in)
         limit = self._limits.get(card.id)
         return attrs.evolve(card, resets_at=limit.resets_at) if limit else card
 

@@ -94,8 +94,9 @@ class Agents:
         if pane is None or pane.agent is None:
             return card
         known = self.memory.known.get(pane.id, Known())
+        account = card.account or known.account  # a saved account's name says more
         card = attrs.evolve(
-            card, model=known.model, account=known.account, conversation=known.conversation
+            card, model=known.model, account=account, conversation=known.conversation
         )
         adapter = self.adapters().get(pane.agent) if card.state is State.UNKNOWN else None
         if not (adapter and (evidence := self.evidence(pane, adapter))):

@@ -18,6 +18,8 @@ def main(words: list[str]) -> int:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise BadInput("a bare `wherry` needs a terminal. `wherry --help` lists the commands.")
     with Connection.starting(RunFolder()) as engine:
+        with suppress(WherryError):  # after a reboot, each pane's conversation is offered back once
+            with_offers(engine, lambda: engine.call("session.offer"))
         live = [pane for pane in engine.call("pane.list") if pane["state"] != "exited"]
         name = (min(live, key=_urgency) if live else _open(engine))["id"]
     code = run_command(["pane", "attach", name])
