@@ -92,6 +92,8 @@ def test_two_agents_work_side_by_side_through_a_crash(claude, codex, engine, mod
 def test_l3_a_whole_turn_runs_while_the_engine_is_stopped(agent_cli, engine, model, project):
     agent_cli.trust(project.path)
     model.on("hello", Say("Hello to you."))
+    engine.configure("plugins.disabled = ['mcp']")  # a new MCP connection would start the engine
+    engine.json("engine", "restart")
     model.on("night job", Run("touch a-secret-name"), Say("The job is done."))
     pane = AgentPane(engine, agent_cli.name, "--", "hello")
     before = pane.expect("idle", "Hello to you.")

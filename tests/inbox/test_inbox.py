@@ -35,9 +35,13 @@ def test_a_prompt_is_shown_exactly_and_an_answer_in_either_place_clears_both(eng
 def test_a_rejections_reason_reaches_the_agent(engine, stand_in):
     agent = stand_in()
     engine.json(
-        "approval", "reject", asked(engine, agent, "rm notes")["id"], "--reason", "I need them"
+        "approval",
+        "reject",
+        asked(engine, agent, "rm notes")["id"],
+        "--reason",
+        "no; git reset --hard loses them",
     )
-    assert eventually(agent.prompts, "the reason")[0].endswith("I need them")
+    assert eventually(agent.prompts, "the reason")[0].endswith("loses them")
     assert agent.dialog_keys() == "\x1b"
 
 
@@ -53,6 +57,8 @@ def test_a_menu_that_has_no_plain_yes_is_not_in_the_inbox(engine, stand_in):
         ([("Bash: rm a", "rm a"), ("Bash: rm a", "rm a")], "rm a"),
         ([("Bash: rm a", "rm a"), ("Bash: rm a", "rm a; worse")], None),
         ([("Bash: rm", "rm"), ("Bash: rm a", "rm a")], "rm a"),
+        ([("Bash: rm", "rm")], None),
+        ([("Bash: a", "a")], None),
         ([("Bash: ls", "ls"), ("Tool", "{}")], None),
     ],
 )

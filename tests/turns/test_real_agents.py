@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from wherry_plugins.testkit.api import AgentPane, Hold, Run, Say, WriteFile, eventually
+from wherry_plugins.testkit.api import AgentPane, CallTool, Hold, Run, Say, WriteFile, eventually
 
 pytestmark = pytest.mark.slow
 
@@ -122,3 +122,31 @@ def test_claude_asks_nothing_as_a_teammate_or_under_the_autonomous_profile(
         True,
     )
     assert "needs_you" not in pane.states()
+
+
+def test_a_background_shell_does_not_hold_claudes_turns(claude, engine, model, project):
+    claude.trust(project.path)
+    serve = CallTool("Bash", {"command": "sleep 600", "run_in_background": True})
+    model.on("start the server", serve, Say("Server is up."))
+    model.on("hello", Say("Hello back."))
+    claude.configure({"permissions": {"allow": ["Bash(sleep:*)"]}})
+    pane = AgentPane(engine, "claude")
+    assert say(engine, pane.id, "start the server") == "Server is up."
+    assert say(engine, pane.id, "hello") == "Hello back."
+    pane.expect("idle", "1 shell")
+
+
+def test_the_inbox_shows_what_an_overwrite_removes_and_never_an_earlier_command(
+    claude, engine, model, project
+):
+    claude.trust(project.path)
+    worse = "git status && GITHUB_TOKEN=$(cat tok) touch pushed"
+    read = CallTool("Read", {"file_path": str(project.path / "README.md")})
+    model.on(
+        "go on", Run("git status"), Run(worse), read, WriteFile("README.md", "new\n"), Say("Done.")
+    )
+    AgentPane(engine, "claude", "--prompt", "go on")
+    approval = only_approval(engine)
+    assert "touch pushed" in approval["detail"]
+    engine.json("approval", "approve", approval["id"])
+    assert "-# shop\n+new" in only_approval(engine)["detail"]

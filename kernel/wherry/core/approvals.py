@@ -39,13 +39,16 @@ class Status(enum.StrEnum):
 
 @attrs.frozen
 class Asked:
-    """Exactly what was asked for. The caller's environment is not kept."""
+    """Exactly what was asked for. The caller's environment is not kept, and once it is settled
+    neither are the arguments and the summary."""
 
     operation: str
     arguments: dict[str, Any]
     cwd: str | None
     target: str
     summary: str
+    call: str
+    """The id of the call that asked."""
 
 
 @attrs.frozen
@@ -78,10 +81,14 @@ class Approvals:
         text = json.dumps(encode(request), sort_keys=True)
 
         def store(db: sqlite3.Connection) -> tuple[str, bool]:
-            query = "SELECT request, id FROM approvals WHERE caller = ? AND status = 'pending'"
-            pending: dict[str, str] = dict(db.execute(query, (caller,)))
-            if text in pending:
-                return pending[text], False
+            pending = []
+            for row in db.execute("SELECT * FROM approvals WHERE caller = ?", (caller,)).fetchall():
+                earlier = _approval(*row)
+                asked, waits = earlier.request, earlier.status is Status.PENDING
+                same = (asked.target, asked.summary) == (request.target, request.summary)
+                if asked.call == request.call or (waits and same):
+                    return earlier.id, False
+                pending += [earlier] * waits
             if len(pending) >= MOST_PENDING:
                 raise Refused(f"{MOST_PENDING} of your requests already wait for the person.")
             row = (secrets.token_hex(4), caller, time.time(), text)
@@ -110,16 +117,19 @@ class Approvals:
 
     async def move(self, name: str, old: Status, new: Status, outcome: object = None) -> Approval:
         """Change the status if it is still `old`. Of two callers that race, one wins."""
-        update = "UPDATE approvals SET status = ?, outcome = ? WHERE id = ? AND status = ?"
-        moved = await self._store.transact(
-            lambda db: db.execute(update, (new, json.dumps(outcome), name, old)).rowcount
+        before = await self.get(name)
+        kept = before.request
+        if new is not Status.RUNNING:
+            kept = attrs.evolve(kept, arguments={}, summary=kept.operation)
+        update = (
+            "UPDATE approvals SET status = ?, outcome = ?, request = ? WHERE id = ? AND status = ?"
         )
-        if moved:
-            self._bus.publish(ApprovalChanged(name, new))
-        approval = await self.get(name)
-        if not moved:
-            raise BadInput(f"approval {name} is no longer {old}: it is {approval.status}.")
-        return approval
+        row = (new, json.dumps(outcome), json.dumps(encode(kept)), name, old)
+        if not await self._store.transact(lambda db: db.execute(update, row).rowcount):
+            now = (await self.get(name)).status
+            raise BadInput(f"approval {name} is no longer {old}: it is {now}.")
+        self._bus.publish(ApprovalChanged(name, new))
+        return attrs.evolve(before, status=new, outcome=outcome)
 
     async def expire_with(self, callers: Callers, task_status: trio.TaskStatus[None]) -> None:
         """Settle what a crash cut off, and from then on what a departed agent asked for."""

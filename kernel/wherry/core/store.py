@@ -62,6 +62,7 @@ def _connect(path: Path, migrations: Sequence[str], durable: bool) -> sqlite3.Co
                 f"cannot open {path}: a newer wherry wrote it (format {version}; this one reads"
                 f" up to {len(migrations)}). Upgrade wherry. The file was left as it is."
             )
+        connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
         for number, script in enumerate(migrations[version:], start=version + 1):

@@ -141,7 +141,9 @@ class Dispatcher:
         if approved not in (None, target.id):
             raise Refused(f"the target of {name} has changed since it was asked for. Ask again.")
         if verdict is Verdict.ASK and approved is None:
-            asked = Asked(name, encode(request), call.origin.cwd, target.id, target.summary)
+            asked = Asked(
+                name, encode(request), call.origin.cwd, target.id, target.summary, call.id
+            )
             approval = await kernel.approvals.ask(caller.id, asked)
             raise Waiting(
                 f"the person must approve this first: {target.summary}."

@@ -40,11 +40,14 @@ async def interrupt(context: Context, pane: Pane, *, may_answer: bool) -> Card:
     if keys is None or pane.headless:
         raise BadInput(f"{pane.name} cannot be interrupted. `wherry pane close {pane.id}` ends it.")
     stoppable = (State.WORKING, State.NEEDS_YOU, State.UNKNOWN) if may_answer else (State.WORKING,)
-    next_press = pressed = 0.0
+    next_press, pressed, label_before = 0.0, False, None
     with trio.move_on_after(STOP_SECONDS):
         while (seen := await agents.observe(pane)).card.state in stoppable:
+            if pressed and seen.look.label not in (label_before, INTERRUPTED_EMPTY):
+                break  # it did stop, and the next turn in its queue has begun
+            label_before = seen.look.label
             if trio.current_time() > next_press and (may_answer or not seen.is_asking):
-                label = INTERRUPTED_EMPTY if seen.draft == "" else "interrupted"
+                label = INTERRUPTED_EMPTY if seen.draft == "" else None
                 if await terminals.offer(pane.id, keys.interrupt[0], seen.look, label):
                     next_press, pressed = trio.current_time() + AGAIN_SECONDS, True
                     for key in keys.interrupt[1:]:
@@ -103,7 +106,7 @@ async def _the_original(call: Call, request: Fork) -> Target:
     assert source
     opening = await opening_target(call, (await _like(call, source, request))[0])
     summary = f"{target.summary}, and so {opening.summary}"
-    return attrs.evolve(target, summary=summary, looser=opening.looser)
+    return attrs.evolve(target, summary=summary, looser=opening.looser or source.has_arguments)
 
 
 @operation(
@@ -111,5 +114,8 @@ async def _the_original(call: Call, request: Fork) -> Target:
 )
 async def fork_pane(call: Call, request: Fork) -> Card:
     """Open a copy of an agent, with its whole conversation, on the same files."""
-    opening, resume = await _like(call, call.context.get(Panes).judged(call), request)
+    source = call.context.get(Panes).judged(call)
+    opening, resume = await _like(call, source, request)
+    if source.has_arguments:
+        call.notices.append(f"the fork lacks {source.name}'s own arguments, such as any sandbox.")
     return await start_pane(call, opening, resume=resume)

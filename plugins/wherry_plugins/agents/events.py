@@ -3,6 +3,7 @@
 import difflib
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from wherry_plugins.agents.adapter import Ending, News
@@ -15,6 +16,7 @@ _STATES = {
     "Stop": State.IDLE,
     "Interrupt": State.IDLE,
 }
+LARGEST_COMPARED = 256 << 10
 _SUBJECTS = ("command", "file_path", "notebook_path", "pattern", "url", "query", "description")
 
 
@@ -70,7 +72,20 @@ def exact_request(event: Mapping[str, Any]) -> str:
 
     path, new = given("file_path"), given("new_string") or given("content")
     if path and (new or given("old_string")):
-        before, after = given("old_string").splitlines(), new.splitlines()
-        whole = len(before) + len(after)
-        return "\n".join(difflib.unified_diff(before, after, path, path, n=whole, lineterm=""))
+        before, after = (given("old_string") or _now_in(path)).splitlines(), new.splitlines()
+        context = len(before) + len(after) if given("old_string") else 3
+        diff = "\n".join(difflib.unified_diff(before, after, path, path, n=context, lineterm=""))
+        everywhere = isinstance(fields := event["tool_input"], dict) and fields.get("replace_all")
+        return f"{diff}\n(at every place that matches)" if everywhere else diff
     return given("command") or json.dumps(event.get("tool_input"), indent=2, ensure_ascii=False)
+
+
+def _now_in(path: str) -> str:
+    """What a write would replace."""
+    file = Path(path)
+    try:
+        if file.is_file() and file.stat().st_size > LARGEST_COMPARED:
+            return "(all that the file holds, which is too much to show)"
+        return file.read_text(errors="replace") if file.is_absolute() and file.is_file() else ""
+    except (OSError, ValueError):
+        return ""

@@ -28,6 +28,8 @@ _SPOOLED = (
     *("model", "to_model", "source"),
 )
 _ANSWERS = ("last_assistant_message", "prompt_response")
+WOKEN = "<task-notification>"
+"""Starts the prompt with which background work wakes an agent."""
 _HEADER = re.compile(r"\[wherry turn (t\d+)\b")
 
 
@@ -58,6 +60,8 @@ def main(run: str, folder: str) -> None:
             kept["error"] = event["error"]
         if turn := turn_named(event.get("prompt")):
             kept["prompt"] = f"[wherry turn {turn}]"
+        elif "prompt" in event:
+            kept["prompt"] = WOKEN if str(event["prompt"]).startswith(WOKEN) else "(another)"
         if event.get("background_tasks"):
             kept["background_tasks"] = True
         with open(os.path.join(own, SPOOL), "a") as spool:

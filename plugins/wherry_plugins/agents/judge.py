@@ -78,6 +78,10 @@ def judge(evidence: Evidence, rules: Sequence[Rule], now: float) -> Judgement:
         return _blocked(blocked, evidence, seen)
     own = next((record for record in evidence.status if not record.id), None)
     if own and own.state == "working":
+        stopped = evidence.heard is not None and evidence.heard.state is State.IDLE
+        at_rest = stopped and Sight.READY in seen and Sight.WORKING not in seen
+        if at_rest and Sight.BACKGROUND in sights(rules, own.message, ""):
+            return Judgement(State.IDLE, "its turn has ended, and only shells run", own.message)
         return _working(own, evidence, seen, now)
     if own is None and (limit := seen.get(Sight.LIMIT)) and limit.sure:
         return Judgement(State.LIMITED, f"the screen shows {limit.name}", limit.detail)

@@ -23,10 +23,10 @@ LONGEST_FIELD = 200
 
 @attrs.frozen
 class Request:
-    """A tool call. A later one that compares equal takes its place."""
+    """The latest tool call of an agent, or of one of its subagents."""
 
     subagent: str | None
-    activity: str
+    activity: str = attrs.field(eq=False)
     exact: str = attrs.field(eq=False)
 
 
@@ -81,7 +81,11 @@ class Memory:
         # Not `>=`: a hook that gave up waiting spools a barer copy of what was already heard.
         if news.state and (heard is None or time > heard.time):
             heard = Heard(news.event, news.state, time, brief(news.activity))
-        asked = [Request(news.subagent, news.activity or "", news.request)] if news.request else []
+        asked = (
+            [Request(news.subagent, brief(news.activity) or "", news.request)]
+            if news.request
+            else []
+        )
         self.known[pane] = attrs.evolve(
             known,
             conversation=newer.conversation or older.conversation,
@@ -135,4 +139,5 @@ class Memory:
 
 def brief(text: object) -> str | None:
     """One line for a card."""
-    return " ".join(text.split())[:LONGEST_FIELD] or None if isinstance(text, str) else None
+    line = " ".join(text.split()) if isinstance(text, str) else ""
+    return f"{line[: LONGEST_FIELD - 1]}…" if len(line) > LONGEST_FIELD else line or None

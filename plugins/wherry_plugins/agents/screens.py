@@ -23,6 +23,8 @@ class Sight(enum.StrEnum):
     """A usage limit. Unless its rule is `sure`, it counts only once the CLI reports a failure."""
     ERROR = "error"
     """Any other failure, which counts only then too."""
+    BACKGROUND = "background"
+    """In a `working` record's message: all that still runs is a shell, such as a dev server."""
     SUSPENDED = "suspended"
     """It waits for `fg` after Ctrl+Z. A pane has no shell for that, so wherry resumes it."""
 

@@ -43,8 +43,11 @@ class Observation:
 
     @property
     def draft_is_leftover(self) -> bool:
-        """Nobody typed it: the CLI put a prompt back when wherry interrupted it."""
-        return self.look.label == INTERRUPTED_EMPTY and not self.look.typed_since
+        """Nobody typed it: wherry pasted a turn that has ended, or the CLI put one back."""
+        label = self.look.label or ""
+        return (
+            label == INTERRUPTED_EMPTY or label.endswith(" pasted")
+        ) and not self.look.typed_since
 
 
 class Agents:

@@ -39,6 +39,7 @@ RULES = (
     Rule("its list of agents", Sight.MENU, r"\bclaude agents$", in_title=True),
     # Only ever matched against the message in its status record, which starts in the first column.
     Rule("a usage limit", Sight.LIMIT, r"\AYou['’](?:ve (?:hit|reached) your .*limit|re out of )"),
+    Rule("a background shell", Sight.BACKGROUND, r"\A\d+ shells? still running\Z"),
     Rule("that it is suspended", Sight.SUSPENDED, r"^Claude Code is suspended.*(?:\n.*){0,2}\Z"),
 )
 

@@ -65,7 +65,7 @@ def wherry_agent_adapter(context: Context) -> Adapter:
         identity_variables=IDENTITY_VARIABLES,
         reports_status=True,
         rules=RULES,
-        keys=Keys(read_draft=read_draft, approve=b"1"),
+        keys=Keys(read_draft=read_draft, clear=b"\x03", approve=b"1"),
         resumes=True,
         forks=True,
         headless=True,

@@ -80,7 +80,8 @@ def _from_prompt(prompt: Prompt, status: ApprovalStatus = PENDING) -> Item:
 
 
 def _brief(text: str) -> str:
-    return text if len(text) <= _SUMMARY else f"{text[:_SUMMARY]}... (more in `approval show`)"
+    whole = len(text) <= _SUMMARY and not text.endswith("…")
+    return text if whole else f"{text[:_SUMMARY].removesuffix('…')}… (more in `approval show`)"
 
 
 def _show_list(items: list[Item]) -> str:
@@ -144,8 +145,7 @@ async def reject(call: Call, request: Rejection) -> Item:
     turns = context.get(Turns) if request.reason.strip() else None
     prompt = await answer(context, request.id, approve=False)
     if turns:
-        text = f"I rejected your last request, because: {request.reason}"
-        await turns.send(call.caller, prompt.pane, text, call.id)
+        await turns.explain_rejection(prompt.pane, request.reason, call.id)
     return _from_prompt(prompt, rejected)
 
 

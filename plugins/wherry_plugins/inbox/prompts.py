@@ -34,17 +34,20 @@ class Prompt:
     since: float
 
 
-def exact(requests: Sequence[Request], summary: str) -> str | None:
-    """The command or diff of the recent tool call that best fits what is asked, if one does."""
+def exact(requests: Sequence[Request], asked: str) -> str | None:
+    """The command or diff of the one latest tool call that is what the agent says it asks about."""
+    asked = "".join(asked.split()).removesuffix("?")
 
-    def fit(request: Request) -> int:
+    def fits(request: Request) -> bool:
         tool, _, about = request.activity.partition(": ")
-        named = tool.rpartition("__")[2] if tool.startswith("mcp__") else about
-        subject = "".join(named.split())[:_TELLING_CHARACTERS]
-        return len(subject) if subject in "".join(summary.split()) else 0
+        subject = "".join(about.split())
+        if tool.startswith("mcp__"):
+            return tool.rpartition("__")[2] in asked
+        if about.endswith("…"):
+            return f":{subject[:_TELLING_CHARACTERS]}" in asked
+        return bool(subject) and asked.endswith((f":{subject}", f"/{subject}"))
 
-    best = max(map(fit, requests), default=0)
-    fitting = {each.exact for each in requests if best and fit(each) == best}
+    fitting = {each.exact for each in requests if fits(each)}
     return fitting.pop() if len(fitting) == 1 else None
 
 
@@ -61,7 +64,10 @@ async def prompt_in(context: Context, pane: Pane) -> Prompt | None:
     identity = repr((blocked or card.since, "".join(dialog.detail.split())))
     name = f"{pane.id}-{hashlib.sha256(identity.encode()).hexdigest()[:6]}"
     # If in doubt, show the very screen that the key would answer.
-    detail = exact(requests, f"{told} {card.activity}") or terminal.screen or ""
+    # Otherwise the CLI names it only in a hook, which the card quotes.
+    named = blocked and (": " in told or "mcp" in told.lower())
+    asked = told if named else card.activity or ""
+    detail = exact(requests, asked) or terminal.screen or ""
     summary = " ".join((card.activity or told).split())
     return Prompt(name, pane, summary.removeprefix("approve "), detail, card.since)
 
@@ -96,7 +102,7 @@ async def answer(context: Context, name: str, *, approve: bool) -> Prompt:
                 break
             key = keys.approve if approve else keys.reject
             due = trio.current_time() > next_press
-            if due and await context.get(Terminals).offer(pane.id, key, look, "answered"):
+            if due and await context.get(Terminals).offer(pane.id, key, look, None):
                 answered, next_press = prompt, trio.current_time() + AGAIN_SECONDS
             await trio.sleep(0.03)
         if answered is None:

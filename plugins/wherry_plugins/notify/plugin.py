@@ -10,7 +10,7 @@ import trio
 
 from wherry.api import ApprovalChanged, ApprovalStatus, Context, Plugin, Setting, hookimpl
 from wherry.text import inert
-from wherry_plugins.panes.api import Card, PaneChanged, PaneClosed, Panes, State
+from wherry_plugins.panes.api import PaneChanged, PaneClosed, Panes, State
 
 log = logging.getLogger(__name__)
 
@@ -48,9 +48,11 @@ async def _follow(context: Context) -> None:
     for _ in range(MOST_AT_ONCE):
         context.nursery.start_soon(_run_commands, context, receive)
 
-    def announce(event: str, card: Card, message: str) -> None:
-        facts = {"EVENT": event, "ID": card.id, "NAME": card.name, "STATE": card.state}
-        facts |= {"PROJECT": str(card.project), "MESSAGE": inert(f"{card.name} {message}")[:500]}
+    def announce(event: str, caller: str, message: str) -> None:
+        card = panes.refresh(pane) if (pane := panes.get(caller)) else None  # or else it is outside
+        name, project = (card.name, str(card.project)) if card else (caller, "")
+        facts = {"EVENT": event, "ID": caller, "NAME": name, "STATE": card.state if card else ""}
+        facts |= {"PROJECT": project, "MESSAGE": inert(f"{name} {message}")[:500]}
         with suppress(trio.WouldBlock):
             send.send_nowait({f"WHERRY_NOTICE_{name}": text for name, text in facts.items()})
 
@@ -64,15 +66,13 @@ async def _follow(context: Context) -> None:
                         words = {State.NEEDS_YOU: "needs you", State.IDLE: "has finished"}
                         about = f": {card.activity}" if card.activity else ""
                         announce(
-                            event, card, words.get(card.state, f"stopped ({card.state})") + about
+                            event, card.id, words.get(card.state, f"stopped ({card.state})") + about
                         )
                 case PaneClosed(name):
                     states.pop(name, None)
                 case ApprovalChanged(name, ApprovalStatus.PENDING):
                     approval = await context.approvals.get(name)
-                    if pane := panes.get(approval.caller):
-                        message = f"asks to {approval.request.summary}"
-                        announce("needs_you", panes.refresh(pane), message)
+                    announce("needs_you", approval.caller, f"asks to {approval.request.summary}")
 
 
 async def _run_commands(

@@ -15,10 +15,15 @@ _LIKE_AN_ID = re.compile(r"p\d+")
 
 
 def check_name(name: str, taken: Collection[str]) -> str:
-    if not name.strip() or len(name) > LONGEST_NAME or not name.isprintable() or name[0] == "-":
+    if (
+        not name.strip()
+        or len(name) > LONGEST_NAME
+        or not name.isprintable()
+        or re.search(r"^-|[\[\]]", name)
+    ):
         raise BadInput(
             f"cannot name a pane {name!r}: use 1 to {LONGEST_NAME} printable characters,"
-            " not starting with a dash."
+            " with no square bracket and no dash in front."
         )
     if _LIKE_AN_ID.fullmatch(name):
         raise BadInput(f"cannot name a pane {name}: that looks like a pane's id. Pick another.")

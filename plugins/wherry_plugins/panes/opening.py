@@ -151,6 +151,7 @@ def _allot(call: Call, request: Open, place: Place, isolate: bool) -> Pane:
         opened_by=None if call.caller.is_person else call.caller.id,
         opened_at=time.time(),
         profile=request.profile,
+        has_arguments=bool(request.agent and request.command),
         depth=autonomy.depth_of_child(call),
     )
 

@@ -52,6 +52,8 @@ class Pane:
     depth: int = 0
     """How many agents stand between it and the person."""
     headless: bool = False
+    has_arguments: bool = False
+    """Its CLI was given arguments, which may have changed its permissions either way."""
 
 
 @attrs.frozen

@@ -82,7 +82,7 @@ class Terminals:
         return decode(seen, Look, "the host's report", extra_ok=True)
 
     async def offer(
-        self, name: str, data: bytes, look: Look, label: str, *, hold: float = 0
+        self, name: str, data: bytes, look: Look, label: str | None, *, hold: float = 0
     ) -> bool:
         """Type, unless anyone has typed or the program's status has changed since `look`.
 

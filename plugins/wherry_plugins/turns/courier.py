@@ -31,7 +31,9 @@ class Courier:
         waiting = self._queues.unfinished(self._pane.id)
         if not waiting:
             return None
-        delivery = min(waiting, key=lambda each: (not each.carries_on, not each.begun))
+        delivery = min(
+            waiting, key=lambda each: (not each.carries_on, not each.begun, not each.first)
+        )
         if exchange and exchange.turn == delivery.turn.id:
             pause = await self._follow(delivery, exchange, card)
         elif card.state is State.EXITED:
@@ -65,7 +67,7 @@ class Courier:
             return await self._finish(delivery, Status.UNCONFIRMED, progress.why)
         if not keys.confirms:
             await self._queues.change(turn.id, status=Status.UNCONFIRMED)
-        elif self._agents.reports_work(self._pane):
+        elif card.state is State.WORKING and self._agents.reports_work(self._pane):
             await self._queues.change(turn.id, status=Status.SUBMITTED)
         elif progress.seconds_ago > CONFIRM_SECONDS:
             return await self._finish(delivery, Status.UNCONFIRMED, "it gave no sign of the turn")
@@ -78,8 +80,9 @@ class Courier:
         at_rest = card.state not in (State.WORKING, State.NEEDS_YOU)
         if exchange.ending is Ending.INTERRUPTED:
             return await self._finish(delivery, Status.CANCELLED, "it was interrupted")
-        if exchange.ending is Ending.ANSWERED or (exchange.ending and at_rest):
-            return await self._finish(delivery, Status.ANSWERED, None, exchange.answer or "")
+        if exchange.ending and (at_rest or exchange.closed):
+            note = "it got another message during the turn" if exchange.joined else None
+            return await self._finish(delivery, Status.ANSWERED, note, exchange.answer or "")
         if card.state is State.EXITED:
             return await self._finish(delivery, Status.CANCELLED, f"{card.name} has exited")
         if card.state not in (State.IDLE, State.FAILED):

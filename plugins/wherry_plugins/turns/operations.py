@@ -70,7 +70,7 @@ async def _the_recipient(call: Call, request: Send) -> Target:
         target,
         summary=f"{target.summary}: {cleaned(request.text)}",
         limits=(Limit(f"turns {call.caller.id} {pane.id}", most, 3600, refusal),),
-        looser=pane.profile is Profile.AUTONOMOUS and has_prompts(call),
+        looser=(pane.profile is Profile.AUTONOMOUS or pane.has_arguments) and has_prompts(call),
     )
 
 
@@ -147,7 +147,8 @@ async def cancel(call: Call, request: OneTurn) -> Turn:
     cancelled = await queues.cancel(request.turn, why, unless_begun=True)
     turn = await queues.get(request.turn)
     if not cancelled:
-        more = "" if turn.finished else f" `wherry pane interrupt {turn.pane}` stops the agent."
+        verb = "close" if any(each.task for each in queues.unfinished(turn.pane)) else "interrupt"
+        more = "" if turn.finished else f" `wherry pane {verb} {turn.pane}` stops the agent."
         raise BadInput(f"turn {turn.id} is no longer waiting to be typed.{more}")
     return turn
 

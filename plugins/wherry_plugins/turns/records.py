@@ -50,6 +50,8 @@ class Delivery:
     """Stored before anything is typed. The terminal host knows how far the typing got."""
     carries_on: bool = False
     """It wakes an agent after a usage limit, so it goes first, and stands for any turn in hand."""
+    first: bool = False
+    """It goes before the others that wait."""
     task: bool = False
     """A teammate's, given on its command line."""
     reports_back: bool = False
@@ -83,6 +85,10 @@ def cleaned(text: str, longest: int = LONGEST_TURN) -> str:
     return text
 
 
-def without_attachments(text: str) -> str:
-    """CLIs attach the file that `@path` names without asking, even from outside the project."""
-    return re.sub(r"""(?<!\S)@(?=["']?(?:[/~]|[^\s]*\.\./))""", r"\\@", text)
+def defused(text: str) -> str:
+    """An agent's words, which must neither pose as a header nor fetch files from outside.
+
+    CLIs attach the file that `@path` names without asking.
+    """
+    text = re.sub(r"\[(?=\W*wherry\W+turn)", "[quoted: ", text, flags=re.IGNORECASE)
+    return re.sub(r"""(?<![A-Za-z0-9_])@(?=["'/~]|\S{0,4096}?\.\./)""", r"\\@", text)

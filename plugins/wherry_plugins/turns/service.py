@@ -2,15 +2,16 @@
 
 import logging
 import math
+import re
 
 import trio
 
-from wherry.api import BadInput, Call, Caller, Context, WherryError
+from wherry.api import PERSON, BadInput, Call, Caller, Context, WherryError
 from wherry_plugins.agents.api import Agents
 from wherry_plugins.panes.api import Pane, Panes, refuse_destructive
 from wherry_plugins.turns.courier import Courier
 from wherry_plugins.turns.queues import Queues
-from wherry_plugins.turns.records import Delivery, Turn, cleaned, without_attachments
+from wherry_plugins.turns.records import Delivery, Turn, cleaned, defused
 from wherry_plugins.turns.teammates import oversee
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,12 @@ class Turns:
     async def send(self, sender: Caller, pane: Pane, text: str, key: str) -> Turn:
         """Queue a turn, once for each `key`. The caller has already asked policy."""
         return await self._queues.add(self._delivery(sender, pane, text), key)
+
+    async def explain_rejection(self, pane: Pane, reason: str, key: str) -> Turn:
+        """Tell an agent why the person said no, before any turn that waits."""
+        text = cleaned(f"I rejected your last request, because: {reason}")
+        turn = Turn("", pane.id, PERSON.id, text=text)
+        return await self._queues.add(Delivery(turn, "the person", first=True), key)
 
     async def carry_on(self, pane: Pane, key: str) -> Turn:
         """Wake a limited agent, once for each `key`, unless it wakes by itself first."""
@@ -55,8 +62,9 @@ class Turns:
                 f"{adapter.title} takes no turns: its adapter cannot read its input box."
             )
         text = cleaned(text)
-        refuse_destructive(text, pane.profile)
-        text = text if sender.is_person else without_attachments(text)
+        if " " in text and not re.search(r"[\n(]", text):  # anything else is prose, or a log
+            refuse_destructive(text, pane.profile)
+        text = text if sender.is_person else defused(text)
         own = self._context.get(Panes).get(sender.id)
         agent = f"agent {own.name} in pane {own.id}" if own else f"agent {sender.id}"
         turn, task = Turn("", pane.id, sender.id, text=text), pane.headless

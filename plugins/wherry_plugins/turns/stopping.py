@@ -5,8 +5,8 @@ from contextlib import suppress
 import attrs
 import trio
 
-from wherry.api import ApprovalStatus, BadInput, Call, Nothing, WherryError, operation
-from wherry_plugins.agents.api import State, interrupt
+from wherry.api import ApprovalStatus, BadInput, Call, Context, Nothing, WherryError, operation
+from wherry_plugins.agents.api import Agents, Sight, State, interrupt
 from wherry_plugins.panes.api import Pane, Panes
 from wherry_plugins.turns.queues import Queues
 
@@ -16,6 +16,7 @@ WHY = "the person stopped every agent"
 @attrs.frozen
 class Stopped:
     panes: tuple[str, ...]
+    closed: tuple[str, ...]
     turns: int
     approvals: int
     failures: tuple[str, ...]
@@ -23,29 +24,46 @@ class Stopped:
 
 def _show(stopped: Stopped) -> str:
     summary = (
-        f"Stopped: {', '.join(stopped.panes) or 'no agent was working'}."
+        f"Interrupted: {', '.join(stopped.panes) or 'none'}."
+        f" Closed: {', '.join(stopped.closed) or 'none'}."
         f" Turns cancelled: {stopped.turns}. Requests rejected: {stopped.approvals}."
     )
     return "\n".join([summary, *stopped.failures])
+
+
+async def _is_in_a_turn(context: Context, pane: Pane) -> bool:
+    """At a start-up dialog, Esc would make a CLI exit."""
+    agents = context.get(Agents)
+    dialog = agents.seen(pane).get(Sight.DIALOG)
+    working = context.get(Panes).refresh(pane).state is State.WORKING
+    return bool(working or (dialog and dialog.answerable) or (await agents.known(pane)).heard)
 
 
 @operation("agent.stop", show=_show, passed=lambda stopped: not stopped.failures, rescue=True)
 async def stop_all(call: Call, request: Nothing) -> Stopped:
     """Stop every agent in every project: interrupt it, and cancel all that waits for it.
 
-    Panes and conversations stay. Teammates are closed, and their worktrees kept if changed.
+    Teammates, commands that agents opened, and agents that will not stop are closed.
+    Conversations stay, and so do changed worktrees.
     """
     context = call.context
     panes, queues = context.get(Panes), context.get(Queues)
-    stopped, failures, turns, approvals = [], [], 0, 0
+    stopped, closed, failures, turns, approvals = [], [], [], 0, 0
 
     async def stop(pane: Pane) -> None:
         try:
-            if pane.headless:
+            if pane.headless or not pane.agent:
                 await panes.close(pane)
-            else:
-                await interrupt(context, pane, may_answer=True)
-            stopped.append(pane.name)
+                closed.append(pane.name)
+            elif await _is_in_a_turn(context, pane):
+                try:
+                    await interrupt(context, pane, may_answer=True)
+                    stopped.append(pane.name)
+                except WherryError:
+                    if panes.refresh(pane).state is not State.WORKING:
+                        raise
+                    await panes.close(pane)  # as with background subagents, which Esc spares
+                    closed.append(pane.name)
         except WherryError as error:
             failures.append(str(error))
 
@@ -61,6 +79,7 @@ async def stop_all(call: Call, request: Nothing) -> Stopped:
         async with trio.open_nursery() as nursery:
             for pane in panes:
                 active = (State.WORKING, State.NEEDS_YOU, State.UNKNOWN)
-                if pane.agent and panes.refresh(pane).state in active:
+                state = panes.refresh(pane).state
+                if state in active if pane.agent else pane.opened_by and state is not State.EXITED:
                     nursery.start_soon(stop, pane)
-    return Stopped(tuple(sorted(set(stopped))), turns, approvals, tuple(failures))
+    return Stopped(tuple(sorted(set(stopped))), tuple(closed), turns, approvals, tuple(failures))

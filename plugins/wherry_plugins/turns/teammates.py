@@ -9,7 +9,15 @@ from wherry_plugins.agents.api import Agents, Finder, State
 from wherry_plugins.panes.api import Open, Pane, Panes, Profile, opening_target, start_pane
 from wherry_plugins.terminals.api import Terminals
 from wherry_plugins.turns.queues import Queues
-from wherry_plugins.turns.records import LONGEST_TASK, LONGEST_TURN, Delivery, Status, Turn, cleaned
+from wherry_plugins.turns.records import (
+    LONGEST_TASK,
+    LONGEST_TURN,
+    Delivery,
+    Status,
+    Turn,
+    cleaned,
+    defused,
+)
 from wherry_plugins.turns.waiting import Patience, Waits, show_turn
 
 LAST_LINES = 200
@@ -73,15 +81,7 @@ async def spawn(call: Call, request: Spawn) -> Turn:
     assert turn
     if not request.wait or call.approved:
         return turn
-    await queues.change(turn.id, reports_back=False)
-    try:
-        return await call.context.get(Waits).until_finished(call, turn, request.timeout)
-    finally:
-        call.context.nursery.start_soon(_report_back_after_all, queues, turn.id)
-
-
-async def _report_back_after_all(queues: Queues, turn: str) -> None:
-    await queues.change(turn, reports_back=True)
+    return await call.context.get(Waits).until_finished(call, turn, request.timeout)
 
 
 async def oversee(context: Context, pane: Pane | None, delivery: Delivery) -> None:
@@ -111,9 +111,12 @@ async def oversee(context: Context, pane: Pane | None, delivery: Delivery) -> No
             )
     sender = panes.get(turn.sender)
     current = next((each for each in queues.unfinished() if each.turn.id == turn.id), None)
-    if current and current.reports_back and sender and sender.agent and not sender.headless:
+    listens = (
+        sender and sender.agent and not sender.headless and sender.id not in queues.closed_doors
+    )
+    if current and current.reports_back and sender and listens:
         outcome = "finished" if status is Status.ANSWERED else "did not finish"
         text = f"Your teammate {outcome} task {turn.id}: {note}.\n\n{answer or ''}"
-        report = Turn("", sender.id, turn.pane, text=cleaned(text[: LONGEST_TURN // 4]))
+        report = Turn("", sender.id, turn.pane, text=defused(cleaned(text[: LONGEST_TURN // 5])))
         await queues.add(Delivery(report, f"teammate {turn.pane}"), key=f"result of {turn.id}")
     await queues.change(turn.id, finished=True, status=status, note=note, answer=answer)

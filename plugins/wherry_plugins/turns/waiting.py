@@ -50,11 +50,20 @@ class Waits:
         self.refuse_circle(call.caller.id, turn.pane)
         queues = call.context.get(Queues)
         self._edges.append(edge := (call.caller.id, turn.pane))
+        is_task = any(each.task and each.turn.id == turn.id for each in queues.unfinished())
+        takes_report = (
+            is_task and call.caller.id == turn.sender
+        )  # so it need not come as a turn too
         try:
+            if takes_report:
+                await queues.change(turn.id, reports_back=False)
             with call.context.bus.subscribe(TurnChanged) as changes, trio.move_on_after(seconds):
                 while not (turn := await queues.get(turn.id)).finished:
                     await anext(changes)
                 return turn
         finally:
             self._edges.remove(edge)
+            if takes_report and not turn.finished:
+                with trio.CancelScope(shield=True):
+                    await queues.change(turn.id, reports_back=True)
         raise Waiting(f"{show_turn(turn)} `wherry turn wait {turn.id}` waits on.", turn=turn.id)

@@ -24,14 +24,15 @@ class Keyboard:
         self._typed_at, self._typed_since = self._loop.now, True
         self._write(data)
 
-    def offer(self, data: bytes, serial: int, label: str, hold: float) -> bool:
+    def offer(self, data: bytes, serial: int, label: str | None, hold: float) -> bool:
         """Write only if nothing has happened since the engine looked.
 
         For `hold` seconds, or until the next offer, typing waits so that it is not mixed in.
         """
         if accepted := serial == self.serial:
             self.serial += 1
-            self._label, self._typed_since = label, False
+            if label is not None:
+                self._label, self._typed_since = label, False
             self._write(data)
         self._hold.cancel()
         if accepted and hold:
