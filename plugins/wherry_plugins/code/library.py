@@ -55,7 +55,8 @@ class Library:
         meanings = self.meanings
         return {
             "files": len(checkout.blobs),
-            "to_index": len(checkout.queue) or int(bool(checkout.unindexed & self.store.added)),
+            "to_index": len(checkout.queue)
+            or int(not checkout.unindexed.isdisjoint(self.store.added)),
             "to_embed": meanings.waiting if meanings else 0,
             "problem": meanings.problem if meanings else self._problem,
         }
@@ -81,14 +82,14 @@ class Library:
 
     def _commit(self) -> None:
         used = set[int]().union(*(each.paths for each in self.checkouts.values()))
-        if len(unused := self.store.known - used) > MOST_UNUSED + len(used) // 10:
+        if len(unused := self.store.known.keys() - used) > MOST_UNUSED + len(used) // 10:
             self.store.remove(unused)
             if self.meanings:
                 self.meanings.keep_only(used)
         added = self.store.added
         self.store.commit()
         for each in self.checkouts.values():
-            each.unindexed -= added
+            each.unindexed.difference_update(added)
 
     def search(
         self,

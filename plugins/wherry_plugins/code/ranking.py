@@ -8,20 +8,20 @@ from collections.abc import Iterable, Iterator
 from tantivy import Occur, Query
 
 from wherry_plugins.code.checkouts import Checkout, Wanted
+from wherry_plugins.code.contents import key_of
 from wherry_plugins.code.naming import kinds_of, weigh_paths
 from wherry_plugins.code.store import Store, Table
 from wherry_plugins.code.words import FILLER, IDENTIFIER, loosely, terms
 
 WEIGHTS = {
-    "file": 0.5,  # BM25 over the whole file
-    "names": 0.4,  # the same over the names that it defines
+    "file": 0.4,  # BM25 over the whole file
     "passage": 1.0,  # the same over its best passage
     "bulk": 0.3,  # BM25 is too hard on long files
     "title": 0.6,  # how much of its name the query has
-    "asked": 0.8,  # how much of the query its name has
+    "asked": 0.2,  # how much of the query its name has
     "spelt": 0.5,  # the query has the words of its name in a row
-    "folder": 0.3,  # how much of the query its folders have
-    "mention": 0.3,  # it defines an identifier that a question mentions
+    "folder": 0.6,  # how much of the query its folders have
+    "mention": 0.2,  # it defines an identifier that a question mentions
     "symbol": 2.0,  # it defines the identifier that is the whole query
     "meaning": 1.0,  # its passage that is nearest by the embedding model
 }
@@ -65,11 +65,9 @@ class Ranking:
 
     def _gather(self, near: Near) -> None:
         files, passages = self._store.files, self._store.passages
-        for kind, field in (("file", "body"), ("names", "names")):
-            for score, path, (size,) in self._hits(files, _any(files, field, self.terms), "size"):
-                self.evidence[path] |= {kind: score, "bulk": min(1, math.log1p(size / 1000) / 4)}
-        either = [_any(passages, field, self.terms) for field in ("body", "names")]
-        self._passages("passage", Query.boolean_query([(Occur.Should, each) for each in either]))
+        for score, path, _ in self._hits(files, _any(files, ["body"], self.terms)):
+            self.evidence[path] = {"file": score}
+        self._passages("passage", _any(passages, ["body", "names"], self.terms))
         is_symbol = IDENTIFIER.fullmatch(self._query.strip().removesuffix("()"))
         if names := [
             re.split(r"[.:#\\]", word)[-1]
@@ -77,12 +75,15 @@ class Ranking:
             if is_symbol or re.search(r"[a-z][A-Z]|[_.:]", word)
         ]:
             forms = [form for name in names for form in (name, loosely(name), f"^{name}")]
-            self._passages("symbol" if is_symbol else "mention", _any(passages, "symbol", forms))
+            self._passages("symbol" if is_symbol else "mention", _any(passages, ["symbol"], forms))
         for score, key, line, last in near:
             for path in self._paths(key):
                 self._note("meaning", score, path, line, last)
         rarity = {term: files.rarity("body", term) for term in self.terms}
         weigh_paths(self._checkout, self._wanted, self._query, rarity, self.evidence)
+        for path, evidence in self.evidence.items():
+            size = self._store.known.get(key_of(self._checkout.blobs[path]), 0)
+            evidence["bulk"] = min(1, math.log1p(size / 1000) / 4)
 
     def _passages(self, kind: str, query: Query) -> None:
         for score, path, lines in self._hits(self._store.passages, query, "line", "last"):
@@ -111,5 +112,7 @@ class Ranking:
             most *= 8
 
 
-def _any(table: Table, field: str, words: Iterable[str]) -> Query:
-    return Query.boolean_query([(Occur.Should, table.term(field, word)) for word in words])
+def _any(table: Table, fields: list[str], words: list[str]) -> Query:
+    """One flat union, which tantivy can cut short by each block's best score."""
+    parts = [table.term(field, word) for field in fields for word in words]
+    return Query.boolean_query([(Occur.Should, part) for part in parts])

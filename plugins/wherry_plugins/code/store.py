@@ -13,7 +13,7 @@ from tantivy import Document, Index, Query, SchemaBuilder, TextAnalyzerBuilder, 
 from wherry_plugins.code.passages import is_data, passages, ranked_text
 from wherry_plugins.code.words import ANALYZER, folded, loosely, spaced
 
-VERSION = 1
+VERSION = 2
 """Raise it when what is indexed changes."""
 HEAP_BYTES = 48_000_000
 GRAMS = TextAnalyzerBuilder(Tokenizer.ngram(3, 3)).build()
@@ -71,40 +71,42 @@ class Table:
 class Store:
     def __init__(self, folder: Path) -> None:
         folder /= f"v{VERSION}"
-        self.files = Table(folder / "files", ("body", "names", "grams"), ("size",))
+        self.files = Table(folder / "files", ("body", "grams"), ("size",))
         self.passages = Table(folder / "passages", ("body", "names", "symbol"), ("line", "last"))
-        self.known = set(self.files.blobs(Query.all_query()))
-        """The blobs that can be searched."""
-        self.added: set[int] = set()
+        _, columns = self.files.best(
+            Query.all_query(), self.files.searcher.num_docs, "blob", "size"
+        )
+        self.known: dict[int, int] = dict(zip(*columns, strict=True))
+        """The sizes of the blobs that can be searched."""
+        self.added: dict[int, int] = {}
         """Those that will be after `commit`."""
         self._unfinished = folder / "committing"
         if self._unfinished.exists():
             raise ValueError(f"the two indexes in {folder} may not agree")
 
     def add(self, key: int, path: str, data: bytes) -> None:
-        text, names = ranked_text(path, data), []
+        text = ranked_text(path, data)
         bodies = [spaced(text)] if is_data(path) else []
         for each in () if bodies else passages(path, text):
             bodies.append(spaced(each.text))
             fields = [("body", bodies[-1])]
             if each.name:
-                names.append(spaced(each.name))
                 own = each.name.rpartition(".")[2]
-                fields += [("names", names[-1]), ("symbol", own), ("symbol", loosely(own))]
+                fields += [("names", spaced(each.name)), ("symbol", own), ("symbol", loosely(own))]
                 if each.kind in ("class", "type", "module"):
                     fields.append(("symbol", f"^{own}"))  # one more match, so a type comes first
             self.passages.add({"blob": key, "line": each.line, "last": each.last_line}, fields)
         grams = "".join(set(folded(data)))
-        fields = [("body", "".join(bodies)), ("names", " ".join(names)), ("grams", grams)]
+        fields = [("body", "".join(bodies)), ("grams", grams)]
         self.files.add({"blob": key, "size": len(text)}, fields)
-        self.added.add(key)
+        self.added[key] = len(text)
 
     def remove(self, keys: set[int]) -> None:
         """Takes effect at the next `commit`."""
-        for table in (self.files, self.passages):
-            for key in keys:
+        for key in keys:
+            for table in (self.files, self.passages):
                 table.writer.delete_documents_by_term("blob", key)
-        self.known -= keys
+            del self.known[key]
 
     def commit(self) -> None:
         self._unfinished.touch()
@@ -112,7 +114,7 @@ class Store:
         self.files.commit()
         self._unfinished.unlink()
         self.known |= self.added
-        self.added = set()
+        self.added = {}
 
 
 def _verify(folder: Path) -> None:
