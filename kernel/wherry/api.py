@@ -4,7 +4,7 @@ from wherry.codec import decode, encode
 from wherry.core.approvals import Approval, ApprovalChanged
 from wherry.core.approvals import Status as ApprovalStatus
 from wherry.core.bus import Bus, Event, Resync
-from wherry.core.callers import PERSON, Caller, Callers, Credentials, Role
+from wherry.core.callers import PERSON, Caller, CallerRetired, Callers, Credentials, Role
 from wherry.core.folders import Folders
 from wherry.core.key import Vault
 from wherry.core.lines import JsonLines
@@ -65,6 +65,7 @@ __all__ = [
     "Bus",
     "Call",
     "Caller",
+    "CallerRetired",
     "Callers",
     "Context",
     "Credentials",

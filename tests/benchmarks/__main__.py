@@ -4,7 +4,7 @@ import argparse
 import functools
 import statistics
 
-from . import agents, app, checkouts, commands, search, streams, terminals, web
+from . import agents, app, checkouts, commands, jail, search, streams, terminals, web
 from .contenders import App, Tmux, Wherry
 
 
@@ -51,6 +51,7 @@ ROWS = {
     "Checkout of 5,000 files": checkouts.rows,
     "Checkout of 50,000 files": lambda: checkouts.rows(copies=10, rounds=3),
     "Code search": search.rows,
+    "A jailed command": jail.rows,
 }
 
 # These are slow, and either the same every time or made of many samples already.

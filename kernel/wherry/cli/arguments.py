@@ -33,7 +33,7 @@ class Parser(argparse.ArgumentParser):
 
 def flag(field: dict[str, Any]) -> str:
     name: str = field["name"]
-    return "--" + name.replace("_", "-")
+    return "--" + name.removesuffix("_").replace("_", "-")  # `from_` stands for a keyword
 
 
 def parser_for(name: str, entry: dict[str, Any]) -> Parser:
@@ -58,7 +58,9 @@ def parser_for(name: str, entry: dict[str, Any]) -> Parser:
             parser.add_argument(field["name"], nargs=nargs, default=None, **options)
         else:
             options["action"] = "append" if field["many"] else "store"
-            parser.add_argument(flag(field), required=field["required"], **options)
+            parser.add_argument(
+                flag(field), required=field["required"], dest=field["name"], **options
+            )
     return parser
 
 

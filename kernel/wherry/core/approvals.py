@@ -40,7 +40,7 @@ class Status(enum.StrEnum):
 @attrs.frozen
 class Asked:
     """Exactly what was asked for. The caller's environment is not kept, and once it is settled
-    neither are the arguments and the summary."""
+    neither are the arguments, the summary and the detail."""
 
     operation: str
     arguments: dict[str, Any]
@@ -49,6 +49,7 @@ class Asked:
     summary: str
     call: str
     """The id of the call that asked."""
+    detail: str = ""
 
 
 @attrs.frozen
@@ -120,7 +121,7 @@ class Approvals:
         before = await self.get(name)
         kept = before.request
         if new is not Status.RUNNING:
-            kept = attrs.evolve(kept, arguments={}, summary=kept.operation)
+            kept = attrs.evolve(kept, arguments={}, summary=kept.operation, detail="")
         update = (
             "UPDATE approvals SET status = ?, outcome = ?, request = ? WHERE id = ? AND status = ?"
         )

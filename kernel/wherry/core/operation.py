@@ -116,6 +116,8 @@ class Call:
     """The same when a client sends a `repeatable` call again."""
     approved: bool = False
     """It runs inside the person's approval, so it must not wait for long."""
+    held: bool = False
+    """Policy leaves it to the person, and its target `holds_back`."""
 
     def path(self, text: str = ".") -> Path:
         """A path as the caller meant it: from their folder, with `~` expanded."""

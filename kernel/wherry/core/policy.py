@@ -80,6 +80,13 @@ class Target:
     limits: tuple[Limit, ...] = ()
     looser: bool = False
     """It would get something done with looser permissions than the caller's own."""
+    also: tuple[str, ...] = ()
+    """Capabilities that it leads to the use of. Their rules apply too, but not their defaults."""
+    holds_back: bool = False
+    """An *ask* stores no approval: the handler runs with `call.held`, and waits for the person in
+    a way of its own."""
+    detail: str = ""
+    """What the person must see to judge it, such as a diff, where the summary cannot hold that."""
 
 
 def decide(

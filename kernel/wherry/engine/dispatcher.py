@@ -16,6 +16,7 @@ from wherry.core.policy import (
     LOOSER,
     LOOSER_ACCESS,
     UNGOVERNED,
+    Access,
     Reach,
     Rules,
     Target,
@@ -132,7 +133,10 @@ class Dispatcher:
         needs = [(operation.capability, operation.access, target.reach)]
         needs += [(LOOSER, LOOSER_ACCESS, Reach.PEER)] * target.looser
         preset, saved = kernel.settings[builtin.PRESET], kernel.settings[builtin.ACTIONS]
-        rules = await self._restrictions(caller, operation.capability)
+        needs += [(each, Access.always(Verdict.ALLOW), Reach.PEER) for each in target.also]
+        rules = []
+        for capability in (operation.capability, *target.also):
+            rules += await self._restrictions(caller, capability)
         verdict = strictest(
             decide(caller, *need, preset=preset, saved=saved, restrictions=rules) for need in needs
         )
@@ -140,10 +144,11 @@ class Dispatcher:
             raise Refused(f"policy does not let an agent {target.summary}. Ask the person.")
         if approved not in (None, target.id):
             raise Refused(f"the target of {name} has changed since it was asked for. Ask again.")
-        if verdict is Verdict.ASK and approved is None:
-            asked = Asked(
-                name, encode(request), call.origin.cwd, target.id, target.summary, call.id
-            )
+        if verdict is Verdict.ASK and approved is None and target.holds_back:
+            call.held = True
+        elif verdict is Verdict.ASK and approved is None:
+            what = (target.id, target.summary, call.id, target.detail)
+            asked = Asked(name, encode(request), call.origin.cwd, *what)
             approval = await kernel.approvals.ask(caller.id, asked)
             raise Waiting(
                 f"the person must approve this first: {target.summary}."

@@ -10,8 +10,8 @@ import attrs
 import trio
 
 from wherry.api import BadInput, Context, Failed, make_private
-from wherry_plugins.agents.adapter import Adapter, wherry_agent_adapter
-from wherry_plugins.agents.hook import AWAITED
+from wherry_plugins.agents.adapter import Adapter, News, Write, wherry_agent_adapter
+from wherry_plugins.agents.hook import AWAITED, LONGEST_HOLD_SECONDS
 from wherry_plugins.agents.judge import Evidence, Judgement, judge
 from wherry_plugins.agents.memory import Known, Memory, brief
 from wherry_plugins.agents.moments import Moments
@@ -167,6 +167,12 @@ class Agents:
         if text and adapter and adapter.remark:
             unsaid[topic] = text
         return bool(adapter and adapter.remark and known and known.heard)
+
+    async def report(self, name: str, write: Write) -> None:
+        """Have the listeners hear of a write that wherry makes for the agent `name`."""
+        if (pane := self._context.get(Panes).get(name)) and self.moments.is_in_turn(name):
+            self.moments.hear(pane, News("wherry", write=write))
+            await self.moments.settled(name, LONGEST_HOLD_SECONDS)
 
     def seen(self, pane: Pane) -> dict[Sight, Seen]:
         adapter = self.adapter(pane)

@@ -1,7 +1,7 @@
 """A command can run code that an agent wrote, so it gets a terminal and no rights in wherry."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,32 +35,42 @@ class Commands:
     async def run(self, command: str, folder: Path, env: Mapping[str, str]) -> Outcome:
         """With `sh`, and no input. Whatever it leaves running is ended."""
         context, mark, began = self._context, new_mark(sealed=True), time.monotonic()
-        terminals, name = context.get(Terminals), _name(mark)
         seconds, code = context.settings[SECONDS], None
         await context.store.execute("INSERT INTO running VALUES (?)", mark.number)
         try:
-            with context.bus.subscribe(TerminalChanged) as changes:
-                await terminals.spawn(
-                    name,
-                    ["/bin/sh", "-c", 'exec /bin/sh -c "$0" </dev/null', command],
-                    cwd=folder,
-                    env={**env, "PWD": str(folder), "PAGER": "cat", "GIT_PAGER": "cat"},
-                    size=Size(200, 50),
-                    mark=mark,
-                    like=Inheritance(0o022),
-                    greeting="",
-                    watched=False,
-                )
-                with trio.move_on_after(seconds):
-                    while (found := terminals.get(name)) and (code := found.exit_code) is None:
-                        await anext(changes)
-            output = await terminals.read(name, LAST_LINES)
+            argv = ["/bin/sh", "-c", 'exec /bin/sh -c "$0" </dev/null', command]
+            await self.start(mark, argv, folder, env)
+            with trio.move_on_after(seconds):
+                code = await self.exit_code(mark)
+            output = await context.get(Terminals).read(_name(mark), LAST_LINES)
         finally:
             with trio.move_on_after(30, shield=True):
                 await self.end(mark)
         late = f"ran for over {seconds} seconds ({SECONDS.key})"
         ending = late if code is None else f"exited with {code}"
         return Outcome(command, code == 0, ending, output.strip("\n"), time.monotonic() - began)
+
+    async def start(
+        self, mark: Mark, argv: Sequence[str], folder: Path, env: Mapping[str, str]
+    ) -> None:
+        """Under a new sealed `mark`. It outlives the engine, until it is given to `end`."""
+        await self._context.get(Terminals).spawn(
+            _name(mark),
+            argv,
+            cwd=folder,
+            env={**env, "PWD": str(folder), "PAGER": "cat", "GIT_PAGER": "cat"},
+            size=Size(200, 50),
+            mark=mark,
+            like=Inheritance(0o022),
+        )
+
+    async def exit_code(self, mark: Mark) -> int | None:
+        """Wait for it. None if its terminal is gone."""
+        terminals = self._context.get(Terminals)
+        with self._context.bus.subscribe(TerminalChanged) as changes:
+            while (found := terminals.get(_name(mark))) and found.exit_code is None:
+                await anext(changes)
+        return found.exit_code if found else None
 
     async def end(self, mark: Mark) -> None:
         with suppress(Failed):

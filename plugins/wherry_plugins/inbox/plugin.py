@@ -21,6 +21,7 @@ from wherry.api import (
     Surface,
     Target,
     Waiting,
+    encode,
     hookimpl,
     operation,
     table,
@@ -50,7 +51,7 @@ def _from_policy(approval: Approval) -> Item:
         approval.id,
         approval.caller,
         _brief(text),
-        text,
+        approval.request.detail or text,
         cwd,
         asked,
         approval.status,
@@ -161,18 +162,28 @@ class Wait(Named):
 async def wait(call: Call, request: Wait) -> Any:
     """Wait for the person's answer to a request of yours, and get its result."""
     approvals, unsettled = call.context.approvals, (PENDING, ApprovalStatus.RUNNING)
+    deadline = trio.current_time() + request.timeout
     with call.context.bus.subscribe(ApprovalChanged) as changes:
         approval = await approvals.get(request.id)
         if not call.caller.is_person and approval.caller != call.caller.id:
             raise Refused(f"approval {request.id} is another agent's.")
-        with trio.move_on_after(request.timeout):
+        with trio.move_on_at(deadline):
             while approval.status in unsettled:
                 await anext(changes)
                 approval = await approvals.get(request.id)
     if approval.status is ApprovalStatus.DONE:
-        return approval.outcome
+        return await _result(call, approval, max(0, deadline - trio.current_time()))
     if approval.status in unsettled:
         raise Waiting(f"approval {request.id} is still {approval.status}.", approval=request.id)
     if approval.status is ApprovalStatus.REJECTED:
         raise Refused(f"the person rejected it: {approval.outcome or 'no reason was given.'}")
     raise Failed(f"approval {request.id} {approval.status}: {approval.outcome}")
+
+
+async def _result(call: Call, approval: Approval, seconds: float) -> Any:
+    """An approval only starts long work. Where X has an `X.wait`, that gives the result."""
+    sequel = f"{approval.request.operation}.wait"
+    if all(each.name != sequel for each in call.context.operations()):
+        return approval.outcome
+    request = {"id": approval.outcome["id"], "timeout": seconds}
+    return encode(await call.context.serve(call, sequel, request))

@@ -161,8 +161,8 @@ async def _await_person(call: Call, stamp: Stamp, asked: Waiting, wanted_more: b
     try:
         result = await call.context.serve(call, "approval.wait", request)
     except WherryError as error:
-        if isinstance(error, Waiting | BadInput) or _is_stopping(call):  # it has no answer yet
-            raise asked from None
+        if "approval" in error.details or isinstance(error, BadInput) or _is_stopping(call):
+            raise asked from None  # it has no answer yet
         raise
     more = "\nAn approved call does not wait: turn_wait gets the answer." * wanted_more
     return Outcome(f"The person approved it. {_compact(result)}{more}")
@@ -178,6 +178,8 @@ def _how_to_wait_on(waiting: Waiting) -> str:
             return f"Do not ask again: call approval_wait with {_compact({'id': name})}."
         case {"turn": name}:
             return f"Do not send it again: call turn_wait with {_compact({'turn': name})}."
+        case {"run": name}:
+            return f"Do not run it again: call run_wait with {_compact({'id': name})}."
     return "Make the same call to wait on."
 
 

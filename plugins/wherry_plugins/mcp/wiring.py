@@ -5,7 +5,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from wherry.api import Access, Context, Verdict, write_private
+from wherry.api import Access, Context, write_private
 from wherry_plugins.agents.api import McpServer
 from wherry_plugins.mcp.tools import tools
 
@@ -15,8 +15,10 @@ NAME = "wherry"
 # These say where wherry's folders are. Some CLIs withhold them, and an account may change them.
 _PLACES = ("HOME", "WHERRY_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 
-_ALWAYS = Access.always(Verdict.ALLOW)
-"""As for notes and the board: no preset asks about it, so the CLI need not."""
+
+def _needs_no_prompt(access: Access | None) -> bool:
+    """Under every preset it is harmless, as notes are, or wherry asks, as for an edit."""
+    return access is not None and access.autonomous is access.guarded is access.manual
 
 
 def _script(context: Context) -> Path:
@@ -44,6 +46,8 @@ def server(context: Context) -> McpServer:
         # An engine that the relay starts needs the session bus, for the keyring.
         variables=("WHERRY_TOKEN", "DBUS_SESSION_BUS_ADDRESS"),
         harmless_tools=tuple(
-            name for name, each in tools(context).items() if each.reads or each.access == _ALWAYS
+            name
+            for name, each in tools(context).items()
+            if each.reads or _needs_no_prompt(each.access)
         ),
     )

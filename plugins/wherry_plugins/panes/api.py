@@ -1,6 +1,6 @@
 """Panes for other plugins: `context.get(Panes)`, hooks, and parts to build operations from."""
 
-from wherry_plugins.panes.autonomy import check_count, has_prompts
+from wherry_plugins.panes.autonomy import check_count, check_room, depth_of_child, has_prompts
 from wherry_plugins.panes.destructive import refuse_destructive
 from wherry_plugins.panes.environment import login_environment
 from wherry_plugins.panes.hooks import (
@@ -42,6 +42,7 @@ from wherry_plugins.panes.targets import (
     OnePane,
     PaneWord,
     callers_name,
+    own_place,
     project_reach,
     the_callers_project,
     the_pane,
@@ -73,9 +74,12 @@ __all__ = [
     "State",
     "callers_name",
     "check_count",
+    "check_room",
+    "depth_of_child",
     "has_prompts",
     "login_environment",
     "opening_target",
+    "own_place",
     "pane_environment",
     "project_reach",
     "refuse_destructive",

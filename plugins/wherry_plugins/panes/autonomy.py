@@ -27,12 +27,12 @@ def depth_of_child(call: Call) -> int:
     return 0 if call.caller.is_person else 1 + (own.depth if own else 0)
 
 
-def check_room(call: Call, *, for_agent: bool) -> None:
+def check_room(call: Call, *, for_agent: bool, depth: int | None = None) -> None:
     """Raises `Refused`. Run it in the same step that adds the pane."""
     if call.caller.is_person:
         return
     panes, settings = call.context.get(Panes), call.context.settings
-    if depth_of_child(call) > settings[MOST_DEPTH]:
+    if (depth or depth_of_child(call)) > settings[MOST_DEPTH]:
         raise Refused(
             f"agents may start panes only {settings[MOST_DEPTH]} deep ({MOST_DEPTH.key})."
             " Do this work yourself."

@@ -1,15 +1,17 @@
 """A pane's environment: that of whoever asked, and never the engine's."""
 
+import fnmatch
+import functools
 import os
 import pwd
+import re
 import shutil
 import signal
 import subprocess
 import sysconfig
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import trio
@@ -52,17 +54,19 @@ def user_shell(env: Mapping[str, str]) -> str:
     return "/bin/sh"
 
 
-def inherited(env: Mapping[str, str], identity_variables: Sequence[str]) -> dict[str, str]:
-    def among(text: str, patterns: Iterable[str]) -> bool:
-        return any(fnmatchcase(text, pattern) for pattern in patterns)
+@functools.lru_cache(8)
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, patterns)) or "(?!)")
 
-    dropped = (*_CALLERS_TERMINAL, *_CALLERS_REPOSITORY, *identity_variables)
-    from_agent = any(among(name, identity_variables) for name in env)
+
+def inherited(env: Mapping[str, str], identity_variables: Sequence[str]) -> dict[str, str]:
+    dropped = _any_of(*_CALLERS_TERMINAL, *_CALLERS_REPOSITORY, *identity_variables)
+    from_agent = any(map(_any_of(*identity_variables).match, env))
     for_its_tools = [each for each in identity_variables if "=" in each and from_agent]
     kept = {
         name: value
         for name, value in env.items()
-        if not (among(name, dropped) or f"{name}={value}" in for_its_tools)
+        if not (dropped.match(name) or f"{name}={value}" in for_its_tools)
     }
     if home := chosen_home():
         kept["WHERRY_HOME"] = home  # the caller's may be relative to another folder

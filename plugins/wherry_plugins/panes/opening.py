@@ -76,10 +76,12 @@ async def start_pane(
     headless: bool = False,
     for_task: bool = False,
     port: int | None = None,
+    depth: int | None = None,
 ) -> Card:
     """For an operation judged by `opening_target`. A `headless` agent does its prompt and exits.
 
     `for_task` makes its worktree a task's. `port` is that of a pane which this one replaces.
+    `depth` is for a caller that stands for an agent, and has no pane to tell it from.
     """
     context = call.context
     panes = context.get(Panes)
@@ -98,9 +100,10 @@ async def start_pane(
         raise Failed("cannot start an agent: no plugin launches them. See `wherry plugin list`.")
 
     async with panes.allotting:
-        autonomy.check_room(call, for_agent=request.agent is not None)
+        autonomy.check_room(call, for_agent=request.agent is not None, depth=depth)
         isolate = checkouts.needs_worktree(call, request, place)
         pane = _allot(call, request, place, isolate)
+        pane = attrs.evolve(pane, depth=depth or pane.depth)
         pane = await panes.add(attrs.evolve(pane, headless=headless, port=port or pane.port))
     try:
         if isolate:

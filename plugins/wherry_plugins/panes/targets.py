@@ -6,10 +6,10 @@ from typing import Annotated
 
 import attrs
 
-from wherry.api import Arg, BadInput, Call, Caller, Reach, Target
+from wherry.api import Arg, BadInput, Call, Caller, Reach, Refused, Target
 from wherry_plugins.panes.records import Pane
 from wherry_plugins.panes.service import Panes
-from wherry_plugins.projects.api import Projects
+from wherry_plugins.projects.api import Place, Projects
 
 PaneWord = Annotated[str, Arg("the pane's id or name", "ID", complete="pane.list")]
 
@@ -39,6 +39,25 @@ def the_callers_project(verb: str) -> Callable[[Call, object], Awaitable[Target]
         return Target(str(root), f"{verb} {root}", project_reach(call.caller, root))
 
     return resolve
+
+
+async def own_place(call: Call, folder: str = ".") -> Place:
+    """`folder`, with the caller's own checkout as its top. It is `Refused` outside an agent's."""
+    projects, caller = call.context.get(Projects), call.caller
+    place = await projects.enter(call, folder)
+    if caller.is_person:
+        return place
+    if pane := call.context.get(Panes).get(caller.id):
+        top = pane.checkout or pane.dir
+    else:
+        top = (
+            place.checkout if caller.scope == str(place.project.root) else Path(caller.scope or "")
+        )
+    if not place.folder.is_relative_to(top):
+        raise Refused(f"{place.folder} is outside your checkout, {top}. Work in that.")
+    if place.checkout != top:  # as in a submodule, or without git
+        place = attrs.evolve(await projects.enter(call, str(top)), folder=place.folder)
+    return attrs.evolve(place, checkout=top)
 
 
 def callers_name(call: Call) -> str:

@@ -1,0 +1,1 @@
+"""The edit and run tools."""

@@ -1,0 +1,1 @@
+"""Runs a command over a throwaway view of a checkout."""

@@ -1,0 +1,103 @@
+"""One command's view of the disk, as bubblewrap's arguments."""
+
+import functools
+import glob
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import attrs
+import trio
+
+from wherry.api import Failed
+from wherry_plugins.jail.differences import differences
+
+HOME = "/tmp/home"
+TMP_BYTES = 2 << 30
+_SYSTEM = (
+    "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /etc/alternatives /etc/ld.so.*"
+    " /etc/passwd /etc/group /etc/hosts /etc/nsswitch.conf /etc/localtime /etc/os-release"
+    " /etc/protocols /etc/services /etc/mime.types /etc/fonts /etc/ssl/certs /etc/ssl/openssl.cnf"
+    " /etc/java* /etc/perl /etc/python3*"
+)
+_WALLS = (
+    "--unshare-all --unshare-user --cap-drop ALL --new-session --die-with-parent --hostname jail"
+    f" --proc /proc --dev /dev --size {TMP_BYTES} --tmpfs /tmp --dir {HOME}"
+    f" --size {TMP_BYTES} --tmpfs /dev/shm --remount-ro /dev"
+)
+_PASSED = ("PATH", "LANG", "LANGUAGE", "LC_*", "TZ", "VIRTUAL_ENV", "JAVA_HOME", "WHERRY_PORT")
+
+
+def environment(env: Mapping[str, str]) -> dict[str, str]:
+    """Start bubblewrap itself with this, since a jailed process can read that one's too."""
+    kept = {k: v for k, v in env.items() if any(fnmatchcase(k, each) for each in _PASSED)}
+    for role in ("AUTHOR", "COMMITTER"):
+        kept |= {f"GIT_{role}_NAME": "jail", f"GIT_{role}_EMAIL": "jail@localhost"}
+    path = ":".join(filter(None, [env.get("PATH"), "/usr/local/bin:/usr/bin:/bin"]))
+    return kept | {"HOME": HOME, "PATH": path}  # the user's own programs may be out of sight
+
+
+@attrs.frozen
+class Cell:
+    """It is plain data, so that the next engine can clear up after a command."""
+
+    program: str
+    scratch: Path
+    tops: tuple[Path, ...]
+    """The checkout, and git's folder if that is elsewhere."""
+    readable: tuple[Path, ...]
+    is_overlay: bool
+
+    async def build(self, *, empty: bool = False) -> None:
+        for number, top in enumerate(self.tops):
+            os.makedirs(self._view(number), 0o700)
+            os.mkdir(self.scratch / f"work-{number}")
+            if not (self.is_overlay or empty):
+                copy = ["cp", "-a", "--reflink=auto", f"{top}/.", str(self._view(number))]
+                done = await trio.run_process(copy, capture_stderr=True, check=False)
+                if done.returncode:
+                    cause = done.stderr.decode(errors="replace").partition("\n")[0]
+                    raise Failed(f"cannot copy {top} for the jail: {cause}. Nothing was run.")
+
+    def around(self, argv: Sequence[str], folder: Path) -> list[str]:
+        words: list[object] = [self.program, *_WALLS.split(), *_system()]
+        for each in self.readable:
+            words += ["--ro-bind-try", each, each]
+        for number, top in enumerate(self.tops):
+            view, work = self._view(number), self.scratch / f"work-{number}"
+            overlay = ["--overlay-src", top, "--overlay", view, work]
+            words += [*(overlay if self.is_overlay else ["--bind", view]), top]
+        return [*map(str, words), "--remount-ro", "/", "--chdir", str(folder), "--", *argv]
+
+    def changes(self) -> list[str]:
+        """As in `added src/a.py`. It blocks."""
+        found = [
+            (kind, ".git/" * number + path)
+            for number, top in enumerate(self.tops)
+            for kind, path in differences(self._view(number), top, is_overlay=self.is_overlay)
+        ]
+        gits = [path for _, path in found if path.startswith(".git/")]
+        own = [f"{kind} {path}" for kind, path in found if not path.startswith(".git/")]
+        # Even `git status` writes the index.
+        return own + ["changed .git/"] * any(not path.endswith("/index") for path in gits)
+
+    async def discard(self) -> None:
+        """Unlike `shutil.rmtree`, these manage any depth, and folders that were made unreadable."""
+        for words in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
+            await trio.run_process([*words, self.scratch], stderr=subprocess.DEVNULL, check=False)
+
+    def _view(self, number: int) -> Path:
+        return self.scratch / f"view-{number}"
+
+
+@functools.cache
+def _system() -> list[str]:
+    words: list[str] = []
+    for path in (path for pattern in _SYSTEM.split() for path in sorted(glob.glob(pattern))):
+        is_merged = os.path.dirname(path) == "/" and os.path.islink(path)
+        words += (
+            ["--symlink", os.readlink(path), path] if is_merged else ["--ro-bind-try", *[path] * 2]
+        )
+    return words
