@@ -92,6 +92,7 @@ class Launch:
     """The account that was asked for. The step that puts it into `env` also sets `signed_in`."""
     signed_in: str | None = None
     mcp: McpServer | None = None
+    is_chat: bool = False
     briefing: str = ""
     """Also handed to the CLI by `mcp`, as the server's instructions."""
 
@@ -122,6 +123,20 @@ class Setup:
     model: str | None = None
     account: str | None = None
     """Which sign-in or key is in effect, in a few words and without the secret."""
+    program: Path | None = None
+    """What to run, if not the launch's."""
+
+
+@attrs.frozen
+class Chat:
+    """How an agent runs in a chat pane."""
+
+    driver: str
+    """The `module:name` of a `wherry_plugins.chat.api.Driver`."""
+    arguments: tuple[str, ...] = ()
+    """They go before those from `setup`."""
+    is_only: bool = False
+    """It has no terminal interface."""
 
 
 @attrs.frozen(kw_only=True)
@@ -179,6 +194,7 @@ class Adapter:
     text. None for an event that cannot carry it."""
     read_model: Callable[[str], str | None] = lambda screen: None
     """The model that the screen names, for use until a hook event does. It gets no blank lines."""
+    chat: Chat | None = None
 
 
 @hookspec
@@ -192,3 +208,8 @@ Step = Callable[[Call, Adapter, Launch], Awaitable[Launch]]
 @hookspec
 def wherry_agent_launch(context: Context) -> Step:  # type: ignore[empty-body]
     """Return a step that adds to each launch, as with an MCP server or an account's variables."""
+
+
+@hookspec
+def wherry_agent_chat(context: Context) -> Callable[[Adapter], Adapter]:  # type: ignore[empty-body]
+    """Return what turns an adapter that has a `chat` into the one for its chat panes."""

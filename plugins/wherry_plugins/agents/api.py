@@ -2,6 +2,7 @@
 
 from wherry_plugins.agents.adapter import (
     Adapter,
+    Chat,
     Ending,
     Keys,
     Launch,
@@ -11,6 +12,7 @@ from wherry_plugins.agents.adapter import (
     Step,
     Write,
     wherry_agent_adapter,
+    wherry_agent_chat,
     wherry_agent_launch,
 )
 from wherry_plugins.agents.control import interrupt
@@ -33,6 +35,7 @@ __all__ = [
     "Adapter",
     "AgentSpoke",
     "Agents",
+    "Chat",
     "Ending",
     "Exchange",
     "Finder",
@@ -60,6 +63,7 @@ __all__ = [
     "read_event",
     "text_at",
     "wherry_agent_adapter",
+    "wherry_agent_chat",
     "wherry_agent_launch",
     "wherry_agent_listener",
 ]

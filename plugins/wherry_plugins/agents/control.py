@@ -97,6 +97,7 @@ async def _like(call: Call, source: Pane, request: Fork) -> tuple[Open, Resume]:
         prompt=request.prompt,
         profile=source.profile,
         account=known.signed_in,
+        chat=known.is_chat,
     )
     return opening, Resume(known.conversation, known.transcript, fork=True)
 

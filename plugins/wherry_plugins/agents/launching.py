@@ -44,6 +44,14 @@ class AgentLauncher:
             known = ", ".join(self._adapters) or "none"
             raise BadInput(f"there is no agent {options.name}. wherry knows: {known}.")
         resume = options.resume
+        if is_chat := options.chat or bool(adapter.chat and adapter.chat.is_only):
+            if (wrapped := self._agents.for_chat(adapter)) is None:
+                others = ", ".join(name for name, each in self._adapters.items() if each.chat)
+                why = (
+                    "the chat plugin is not running" if adapter.chat else f"only these do: {others}"
+                )
+                raise BadInput(f"{adapter.title} does not run in a chat pane, as {why}.")
+            adapter = wrapped
         for wanted, able, action in (
             (resume, adapter.resumes, "resume a conversation"),
             (resume and resume.fork, adapter.forks, "fork"),
@@ -77,6 +85,7 @@ class AgentLauncher:
                 resume=resume,
                 task=task,
                 account=options.account,
+                is_chat=is_chat,
             )
             for step in self._context.extensions(wherry_agent_launch):
                 launch = await step(call, adapter, launch)
@@ -85,11 +94,17 @@ class AgentLauncher:
             setup = await adapter.setup(launch)
             model = setup.model or options.model
             self._memory.known[pane.id] = Known(
-                setup.conversation, model, setup.account, signed_in=launch.signed_in
+                setup.conversation,
+                model,
+                setup.account,
+                signed_in=launch.signed_in,
+                is_chat=is_chat,
             )
             await self._memory.save(pane.id)
-            if not all(word.startswith("-") for word in options.arguments):
+            if not is_chat and not all(word.startswith("-") for word in options.arguments):
                 self._agents.may_have_prompt.add(pane.id)
-            return Command([str(program), *setup.arguments], {**launch.env, **setup.env})
+            return Command(
+                [str(setup.program or program), *setup.arguments], {**launch.env, **setup.env}
+            )
 
         return start

@@ -44,6 +44,7 @@ class Known:
     exchange: Exchange | None = None
     requests: tuple[Request, ...] = ()
     """The latest tool calls."""
+    is_chat: bool = False
 
     def storable(self) -> "Known":
         """Without what quotes commands, and so may hold a secret."""

@@ -28,6 +28,9 @@ class Listed:
     outdated: bool | None
     checking: bool
     """A version is being found out in the background."""
+    terminal: bool
+    chat: bool
+    """The kinds of pane that it runs in."""
 
 
 def _show_list(agents: list[Listed]) -> str:
@@ -64,6 +67,8 @@ async def list_agents(call: Call, request: Nothing) -> list[Listed]:
                 latest=known.latest,
                 outdated=known.is_behind,
                 checking=checking,
+                terminal=not (each.chat and each.chat.is_only),
+                chat=each.chat is not None,
             )
         )
     return listed
@@ -111,7 +116,7 @@ async def explain(call: Call, request: OnePane) -> Explanation:
     panes, agents = call.context.get(Panes), call.context.get(Agents)
     pane = panes.judged(call)
     card, judgement = panes.refresh(pane), agents.judgement(pane)
-    adapter = agents.adapters().get(pane.agent or "")
+    adapter = agents.adapter_of(pane)
     evidence = adapter and agents.evidence(pane, adapter)
     if not (adapter and evidence and judgement):
         reasons = {

@@ -3,7 +3,11 @@
 from collections.abc import Callable
 
 from wherry.api import Call, Context, Nothing, Plugin, PluginChanged, SettingsChanged, hookimpl
-from wherry_plugins.agents.adapter import wherry_agent_adapter, wherry_agent_launch
+from wherry_plugins.agents.adapter import (
+    wherry_agent_adapter,
+    wherry_agent_chat,
+    wherry_agent_launch,
+)
 from wherry_plugins.agents.control import fork_pane, interrupt_pane
 from wherry_plugins.agents.finding import PATHS
 from wherry_plugins.agents.launching import AgentLauncher, write_hook
@@ -28,7 +32,7 @@ def wherry_plugin() -> Plugin:
         operations=[*OPERATIONS, report, settle, interrupt_pane, fork_pane],
         settings=[PATHS, RULES, CHECK_VERSIONS],
         events=[AgentSpoke],
-        hooks=[wherry_agent_adapter, wherry_agent_launch, wherry_agent_listener],
+        hooks=[wherry_agent_adapter, wherry_agent_chat, wherry_agent_launch, wherry_agent_listener],
         migrations=MIGRATIONS,
         start=_start,
         tasks=[_follow_panes, lambda context: context.get(Agents).rejudge_when_due()],
@@ -79,9 +83,8 @@ async def _follow_panes(context: Context) -> None:
 
 async def _review(context: Context, only: str | None = None) -> None:
     panes, agents = context.get(Panes), context.get(Agents)
-    adapters = agents.adapters()
     for pane in panes:
-        if only in (None, pane.id) and (adapter := adapters.get(pane.agent or "")):
+        if only in (None, pane.id) and (adapter := agents.adapter_of(pane)):
             caught_up = await agents.memory.catch_up(pane.id, adapter)
             if caught_up or only is None:
                 panes.refresh(pane)

@@ -33,7 +33,7 @@ class Reply:
 
 def _reporter(call: Call) -> tuple[Pane, Adapter]:
     pane = call.context.get(Panes).get(call.caller.id)
-    adapter = pane and call.context.get(Agents).adapters().get(pane.agent or "")
+    adapter = pane and call.context.get(Agents).adapter_of(pane)
     if not (pane and adapter):
         raise BadInput("only an agent's own hooks report to wherry.")
     return pane, adapter

@@ -10,7 +10,13 @@ import attrs
 import trio
 
 from wherry.api import BadInput, Context, Failed, make_private
-from wherry_plugins.agents.adapter import Adapter, News, Write, wherry_agent_adapter
+from wherry_plugins.agents.adapter import (
+    Adapter,
+    News,
+    Write,
+    wherry_agent_adapter,
+    wherry_agent_chat,
+)
 from wherry_plugins.agents.hook import AWAITED, LONGEST_HOLD_SECONDS
 from wherry_plugins.agents.judge import Evidence, Judgement, judge
 from wherry_plugins.agents.memory import Known, Memory, brief
@@ -76,6 +82,15 @@ class Agents:
         found = self._context.extensions(wherry_agent_adapter)
         return {each.name: each for each in sorted(found, key=lambda each: each.name)}
 
+    def for_chat(self, adapter: Adapter) -> Adapter | None:
+        found = self._context.extensions(wherry_agent_chat) if adapter.chat else []
+        return found[0](adapter) if found else None
+
+    def adapter_of(self, pane: Pane) -> Adapter | None:
+        adapter = self.adapters().get(pane.agent or "")
+        is_chat = self.memory.known.get(pane.id, Known()).is_chat
+        return self.for_chat(adapter) if adapter and is_chat else adapter
+
     def rules(self, adapter: Adapter) -> list[Rule]:
         """The person's own come first."""
         return [*own_rules(self._context.settings[RULES], adapter.name), *adapter.rules]
@@ -108,12 +123,16 @@ class Agents:
         known = self.memory.known.get(pane.id, Known())
         account = card.account or known.account  # a saved account's name says more
         card = attrs.evolve(
-            card, model=known.model, account=account, conversation=known.conversation
+            card,
+            model=known.model,
+            account=account,
+            conversation=known.conversation,
+            chat=known.is_chat,
         )
-        adapter = self.adapters().get(pane.agent) if card.state is State.UNKNOWN else None
+        adapter = self.adapter_of(pane) if card.state is State.UNKNOWN else None
         if not (adapter and (evidence := self.evidence(pane, adapter))):
             return card
-        if pane.headless:
+        if pane.headless and not known.is_chat:
             doing = evidence.told(State.WORKING)
             judgement = Judgement(State.WORKING, "it is headless, and has yet to exit", doing)
         else:
@@ -134,7 +153,7 @@ class Agents:
         )
 
     def adapter(self, pane: Pane) -> Adapter:
-        if (adapter := self.adapters().get(pane.agent or "")) is None:
+        if (adapter := self.adapter_of(pane)) is None:
             raise BadInput(
                 f"the adapter for {pane.agent} is not running."
                 if pane.agent
@@ -163,7 +182,7 @@ class Agents:
         """
         unsaid = self.remarks.setdefault(pane.id, {})
         unsaid.pop(topic, None)
-        adapter, known = self.adapters().get(pane.agent or ""), self.memory.known.get(pane.id)
+        adapter, known = self.adapter_of(pane), self.memory.known.get(pane.id)
         if text and adapter and adapter.remark:
             unsaid[topic] = text
         return bool(adapter and adapter.remark and known and known.heard)

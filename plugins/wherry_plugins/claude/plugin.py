@@ -11,6 +11,7 @@ import trio
 from wherry.api import Context, Plugin, hookimpl
 from wherry_plugins.agents.api import (
     Adapter,
+    Chat,
     Keys,
     Launch,
     News,
@@ -168,4 +169,12 @@ ADAPTER = Adapter(
     read_hook=_read_hook,
     reports_writes=True,
     remark=added_context,
+    chat=Chat(
+        "wherry_plugins.claude.chatting:StreamDriver",
+        (
+            *("--print", "--verbose", "--include-partial-messages"),
+            *("--input-format", "stream-json", "--output-format", "stream-json"),
+            *("--permission-prompt-tool", "stdio"),
+        ),
+    ),
 )

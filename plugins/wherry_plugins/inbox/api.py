@@ -11,8 +11,12 @@ from wherry.api import ApprovalStatus, Call, Context, Event, hookspec
 
 class Kind(enum.StrEnum):
     REQUEST = "request"
+    QUESTION = "question"
+    """It is approved with an answer."""
     STEP = "step"
     """Something for the person to do. Approving says that it is done."""
+    ARMING = "arming"
+    """Approving lets it run again and again, and not just once."""
 
 
 @attrs.frozen
@@ -28,6 +32,8 @@ class Item:
     status: ApprovalStatus
     outcome: Any = None
     kind: Kind = Kind.REQUEST
+    choices: tuple[str, ...] = ()
+    """For a question, which can also be answered in other words."""
 
 
 def asked_at(seconds: float) -> str:
@@ -49,7 +55,8 @@ class Tray(Protocol):
 
     def waiting(self) -> list[Item]: ...
 
-    async def answer(self, call: Call, name: str, *, approve: bool, reason: str) -> None: ...
+    async def answer(self, call: Call, name: str, *, approve: bool, reason: str) -> None:
+        """With `approve`, the `reason` is the answer to a question."""
 
 
 @hookspec

@@ -93,7 +93,10 @@ class Named:
 
 @operation(
     "approval.show",
-    show=lambda item: f"{item.pane} asks, in {item.dir}: {item.summary}\n\n{item.detail}",
+    show=lambda item: (
+        f"{item.pane} asks, in {item.dir}: {item.summary}\n\n{item.detail}"
+        + "".join(f"\n{number}. {each}" for number, each in enumerate(item.choices, 1))
+    ),
     reads=True,
 )
 async def show(call: Call, request: Named) -> Item:
@@ -117,10 +120,17 @@ async def _answer_in_tray(call: Call, name: str, *, approve: bool, reason: str =
     return None
 
 
+@attrs.frozen
+class Approving(Named):
+    answer: Annotated[
+        str, Arg("to a question: a choice's number, or words", "TEXT", stdin=True)
+    ] = ""
+
+
 @operation("approval.approve", target=_the_approval, show=lambda item: f"Approved: {item.summary}")
-async def approve(call: Call, request: Named) -> Item:
-    """Approve a request, this once, or say that a step of yours is done."""
-    if item := await _answer_in_tray(call, request.id, approve=True):
+async def approve(call: Call, request: Approving) -> Item:
+    """Approve a request, this once, answer a question, or say that a step of yours is done."""
+    if item := await _answer_in_tray(call, request.id, approve=True, reason=request.answer):
         return item
     if "-" in request.id:
         return _from_prompt(

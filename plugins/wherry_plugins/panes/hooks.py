@@ -34,6 +34,7 @@ class AgentOptions:
     account: str | None = None
     resume: Resume | None = None
     headless: bool = False
+    chat: bool = False
 
 
 Starter = Callable[[Pane, Mapping[str, str], str | None], Awaitable[Command]]

@@ -93,7 +93,13 @@ async def start_pane(
         starter = plain_starter(request.command or (environment.user_shell(env),))
     elif launchers:
         options = AgentOptions(
-            request.agent, request.model, request.command, request.account, resume, headless
+            request.agent,
+            request.model,
+            request.command,
+            request.account,
+            resume,
+            headless,
+            request.chat,
         )
         starter = await launchers[0].plan(call, options, env)
     else:
@@ -123,8 +129,8 @@ async def start_pane(
 
 def _check(call: Call, request: Open) -> None:
     parse_size(request.size)
-    for option in ("model", "prompt", "account"):
-        if getattr(request, option) is not None and request.agent is None:
+    for option in ("model", "prompt", "account", "chat"):
+        if getattr(request, option) not in (None, False) and request.agent is None:
             raise BadInput(f"--{option} is for an agent. Add --agent NAME.")
     if request.prompt is not None and not call.context.extensions(wherry_pane_prompter):
         raise Failed("cannot give a prompt: no plugin delivers turns. See `wherry plugin list`.")

@@ -73,6 +73,8 @@ class Card:
     profile: Profile
     since: float = 0.0
     """When it entered this state, in seconds since the epoch."""
+    chat: bool = False
+    """It is a chat pane."""
     activity: str | None = None
     model: str | None = None
     account: str | None = None

@@ -20,6 +20,7 @@ class Open:
         bool | None, Arg("a checkout of its own (default: if another agent works here)")
     ] = None
     name: Annotated[str | None, Arg("what to call the pane")] = None
+    chat: Annotated[bool, Arg("as a chat, in place of the agent's own terminal interface")] = False
     model: Annotated[str | None, Arg("the agent's model", "M")] = None
     prompt: Annotated[str | None, Arg("the agent's first turn", "TEXT", stdin=True)] = None
     profile: Annotated[Profile, Arg("autonomous turns the agent's own prompts off")] = (

@@ -75,6 +75,7 @@ async def show(call: Call, request: OneSession) -> list[Message]:
 @attrs.frozen
 class Again(OneSession):
     name: Annotated[str | None, Arg("what to call the pane")] = None
+    chat: Annotated[bool, Arg("in a chat pane")] = False
     profile: Annotated[Profile, Arg("autonomous turns the agent's own prompts off")] = (
         Profile.STANDARD
     )
@@ -85,7 +86,11 @@ async def resume(call: Call, request: Again) -> Card:
     """Carry a saved conversation on in a new pane, in its own folder and account."""
     session = await named(call, request.id)
     opening = Open(
-        agent=session.agent, name=request.name, profile=request.profile, account=session.account
+        agent=session.agent,
+        name=request.name,
+        profile=request.profile,
+        account=session.account,
+        chat=request.chat,
     )
     at_home = await trio.Path(session.dir).is_dir()
     if at_home:

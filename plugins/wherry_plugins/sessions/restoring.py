@@ -113,6 +113,7 @@ async def _replace(call: Call, old: Pane, known: Known, request: Restore) -> Car
         model=known.model,
         profile=old.profile,
         account=known.signed_in,
+        chat=known.is_chat,
         size=request.size,
     )
     await panes.save(attrs.evolve(old, name=f"{old.name[:_LONGEST_STEM]}-was-{old.id}"))

@@ -1,0 +1,1 @@
+"""Chat panes: an agent behind one model of turns, which every frontend draws."""
