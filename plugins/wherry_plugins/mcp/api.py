@@ -1,4 +1,4 @@
-"""Adding to agents' briefings, and connecting a CLI that runs outside wherry."""
+"""Adding to agents' briefings, showing them pictures, and connecting a CLI outside wherry."""
 
 import json
 import re
@@ -10,6 +10,14 @@ import attrs
 from wherry.api import Caller, Context, hookspec
 from wherry_plugins.agents.api import McpServer
 from wherry_plugins.panes.api import Pane
+
+
+@attrs.frozen
+class Picture:
+    """An operation that returns one shows it to an MCP client. Other callers get its path."""
+
+    path: Path
+    media_type: str
 
 
 @attrs.frozen

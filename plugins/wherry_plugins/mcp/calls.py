@@ -21,6 +21,7 @@ from wherry.api import (
     encode,
 )
 from wherry_plugins.mcp import tools
+from wherry_plugins.mcp.api import Picture
 
 
 def _check_seconds(seconds: float) -> None:
@@ -53,6 +54,7 @@ class Stamp:
 class Outcome:
     text: str
     failed: bool = False
+    picture: Picture | None = None
 
 
 @attrs.frozen
@@ -120,7 +122,8 @@ async def _run(
     failed = operation.passed is not None and not operation.passed(result)
     if operation.name == "approval.wait":
         text = _compact(result)
-    return Outcome(text or "Done, with nothing to show.", failed)
+    picture = result if isinstance(result, Picture) else None
+    return Outcome(text or "Done, with nothing to show.", failed, picture)
 
 
 async def _serve_repeatable(call: Call, operation: str, arguments: object) -> Any:

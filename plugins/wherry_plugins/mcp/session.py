@@ -1,5 +1,6 @@
 """One connection, on the MCP SDK. Importing this takes a second, so `listener` puts it off."""
 
+import base64
 import json
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -15,10 +16,14 @@ from wherry import __version__
 from wherry.api import BadInput, Call, Context, JsonLines, WherryError, decode
 from wherry.text import inert
 from wherry_plugins.mcp import tools
+from wherry_plugins.mcp.api import Picture
 from wherry_plugins.mcp.calls import Outcome, Stamp, call_tool
 from wherry_plugins.mcp.identity import Peer
 from wherry_plugins.mcp.messages import STAMP
 from wherry_plugins.mcp.wiring import NAME
+
+LARGEST_PICTURE = 3_500_000
+"""In base 64 that is under 5 MB, past which a model's API may refuse the whole conversation."""
 
 
 async def serve(context: Context, lines: JsonLines, peer: Peer, briefing: str) -> None:
@@ -35,8 +40,10 @@ async def serve(context: Context, lines: JsonLines, peer: Peer, briefing: str) -
             outcome = await call_tool(call, stamp, params.name, params.arguments or {})
         except WherryError as error:
             outcome = Outcome(str(error), failed=True)
-        content = types.TextContent(text=_sendable(outcome.text))
-        return types.CallToolResult(content=[content], is_error=outcome.failed)
+        content: list[types.ContentBlock] = [types.TextContent(text=_sendable(outcome.text))]
+        if outcome.picture:
+            content.append(await _image(outcome.picture))
+        return types.CallToolResult(content=content, is_error=outcome.failed)
 
     server = Server(
         NAME,
@@ -48,6 +55,16 @@ async def serve(context: Context, lines: JsonLines, peer: Peer, briefing: str) -
     file = cast(Any, _SocketFile(lines))
     async with stdio_server(file, file) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+async def _image(picture: Picture) -> types.ContentBlock:
+    try:
+        data = await trio.Path(picture.path).read_bytes()
+    except OSError as error:
+        return types.TextContent(text=f"The picture cannot be read: {error.strerror}.")
+    if len(data) > LARGEST_PICTURE:
+        return types.TextContent(text="The picture is too large to show here.")
+    return types.ImageContent(data=base64.b64encode(data).decode(), mime_type=picture.media_type)
 
 
 def _sendable(text: str) -> str:
