@@ -2,7 +2,7 @@
 
 from wherry.api import Context, Plugin, hookimpl
 from wherry_plugins.agents.api import Agents
-from wherry_plugins.automations import editing, listing, login, results, summary
+from wherry_plugins.automations import editing, inbox, listing, login, results, summary
 from wherry_plugins.automations.arming import Unarmed
 from wherry_plugins.automations.clock import Clock
 from wherry_plugins.automations.launching import Launcher, launch
@@ -30,14 +30,14 @@ def wherry_plugin() -> Plugin:
             *(editing.add, editing.change, editing.arm, editing.pause, editing.remove),
             *(listing.list_all, listing.show, listing.next_times, listing.preview),
             *(results.run_now, results.history, results.result),
-            *(results.inbox, results.land_run, results.dismiss),
+            *(inbox.inbox, inbox.land_run, inbox.dismiss),
             *(summary.summary, summary.seen, login.service, launch),
         ],
         settings=[BUDGET],
         events=[AutomationChanged],
         migrations=[SCHEMA],
         start=_start,
-        tasks=[lambda context: context.get(Scheduler).run(), results.follow_worktrees],
+        tasks=[lambda context: context.get(Scheduler).run(), inbox.follow_worktrees],
     )
 
 

@@ -3,6 +3,7 @@
 from wherry_plugins.terminals.protocol import MOST_CELLS
 from wherry_plugins.terminals.records import (
     KEEP_RUNNING,
+    Absence,
     Bell,
     CommandFinished,
     Inheritance,
@@ -18,6 +19,7 @@ __all__ = [
     "KEEP_RUNNING",
     "MOST_CELLS",
     "VIEWER",
+    "Absence",
     "Bell",
     "CommandFinished",
     "Inheritance",

@@ -106,6 +106,16 @@ class Look:
 
 
 @attrs.frozen
+class Absence:
+    """The time since the person last used a frontend. The host keeps it, to outlive the engine."""
+
+    stamp: float
+    """Tells one absence from another. It is 0 if they have not been seen since the host began."""
+    seconds: float
+    """Without those for which the machine slept."""
+
+
+@attrs.frozen
 class TerminalChanged(Event):
     """Something that the host reports about a terminal has changed."""
 

@@ -15,6 +15,7 @@ from wherry_plugins.terminals.protocol import HOST_SOCKET, MOST_INPUT
 from wherry_plugins.terminals.records import (
     HISTORY,
     KEEP_RUNNING,
+    Absence,
     Bell,
     CommandFinished,
     Inheritance,
@@ -124,6 +125,11 @@ class Terminals:
     async def set_colours(self, text: bytes, background: bytes) -> None:
         """What programs are told when they ask, until a viewer says otherwise. Each is RGB."""
         await self._request("reach the host", "colours", text=[*text], background=[*background])
+
+    async def absence(self, *, is_over: bool = False) -> Absence:
+        """The host sees what is typed into panes. `is_over` tells it of any other input."""
+        found = await self._request("reach the host", "absence", is_over=is_over)
+        return decode(found, Absence, "the host's report", extra_ok=True)
 
     async def follow(self) -> None:
         await self._link.listen(self._update)

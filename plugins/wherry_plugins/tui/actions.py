@@ -151,6 +151,8 @@ def review(app: App, approval: str) -> None:
     keys = {"y": "approve once", "n": "reject", "r": "reject with a reason"}
     if item["kind"] == "step":
         keys = {"y": "I have done it", "n": "decline", "r": "decline with a reason"}
+    elif item["kind"] == "arming":
+        keys = {"y": "arm it", "n": "decline", "r": "decline with a reason"}
 
     def is_open() -> bool:
         return any(each["id"] == approval for each in app.fleet.approvals)

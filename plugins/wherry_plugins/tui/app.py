@@ -18,6 +18,7 @@ from wherry_plugins.tui.link import Link
 from wherry_plugins.tui.lists import ListView
 from wherry_plugins.tui.loop import Loop
 from wherry_plugins.tui.notices import SLOW_SECONDS, Busy, Toast
+from wherry_plugins.tui.presence import Presence
 from wherry_plugins.tui.screen import Screen
 from wherry_plugins.tui.stage import Stage
 from wherry_plugins.tui.tile import Tile
@@ -32,6 +33,7 @@ class App:
         self.loop: Loop = Loop()
         self.fleet, self.link = Fleet(), Link(self.loop)
         self.stage: Stage = Stage(self)
+        self.presence: Presence = Presence(self)
         self.screens: list[Screen] = [self.stage]
         self.keys: dict[str, str] = {}
         self.bind({})
@@ -157,6 +159,7 @@ class App:
         if not self.is_launched:
             self.is_launched = True
             self.loop.spawn(self.link.follow, Follower(self).on_event)
+            self.presence.note()
 
     def open_view(self, view: dict[str, Any]) -> None:
         card = self.subject()

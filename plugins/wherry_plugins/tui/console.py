@@ -78,6 +78,7 @@ class Console:
             return
         if "typed" in frame:
             tile.typed_at = time.monotonic()
+            app.presence.note()
         stage.on_frame(tile, frame)
         if "signals" in frame:
             app.display.write(frame["signals"])
@@ -126,6 +127,8 @@ class Console:
         app = self._app
         for given in inputs:
             self._settle()
+            if not isinstance(given, Key) or given.name or given.text:
+                app.presence.note()
             if app.toast and isinstance(given, Key) and (given.name or given.text):
                 self._dismiss(app.toast)
             if isinstance(given, Key) and self._is_ours(given):

@@ -35,6 +35,13 @@ class Requests:
         self._host.set_colours([(red, green, blue) for red, green, blue in (text, background)])
         reply(None)
 
+    def absence(self, reply: Reply, is_over: bool) -> None:
+        scheduler, now = self._host.scheduler, self._host.loop.now
+        if is_over:
+            scheduler.input_at = now
+        began = scheduler.input_at
+        reply({"stamp": began, "seconds": now - (began or scheduler.started_at)})
+
     def goodbye(self, reply: Reply) -> None:
         """The engine is stopping on purpose, so it is not to be started again."""
         self._host.expects_engine = False

@@ -38,13 +38,16 @@ class Scheduler:
     def __init__(self, loop: Loop) -> None:
         self.ready: list[Terminal] = []
         """Filled by each poll. Whoever is not served is simply reported by the next one."""
+        self.input_at = 0.0
+        """When the person last used any frontend, or 0 if they have not yet."""
+        self.started_at = loop.now
         self._loop = loop
         self._typed = 0.0
         self._parked: set[Terminal] = set()
         self._batch = Timer(loop, self._read_parked)
 
     def typed_into(self, terminal: Terminal) -> None:
-        self._typed = terminal.pace.typed = self._loop.now
+        self.input_at = self._typed = terminal.pace.typed = self._loop.now
 
     def someone_types(self) -> bool:
         return self._loop.now - self._typed < TYPING_SECONDS

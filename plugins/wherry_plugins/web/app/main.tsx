@@ -15,6 +15,7 @@ import { App } from "./frame/App";
 import { followKeys } from "./keys";
 import { hasToken, isFresh, origin } from "./link";
 import { followWaiting, onCardChange } from "./notices";
+import { followPresence } from "./presence";
 import { followFleet, hasCards } from "./state/fleet";
 import { followOffers } from "./state/offered";
 import * as place from "./state/place";
@@ -38,6 +39,7 @@ async function arrive(): Promise<void> {
   const opened = here && (await place.openWorkspace(here, true));
   await until(() => hasCards.value && place.workspaces.value);
   place.backToPanes();
+  setTimeout(followPresence);
   setTimeout(followOffers); // after the panes, which come first
   if (opened) await place.offerLostAgents();
 }

@@ -11,6 +11,11 @@ import { baseName, exact } from "../words";
 import { PaneCard } from "./PaneCard";
 import { Request } from "./Request";
 
+const SOURCES: Record<string, string> = {
+  step: "From the board",
+  arming: "From an agent that has no pane now",
+};
+
 function groups(): { key: string; title: string; cards: Card[] }[] {
   const left = new Map(cards.value);
   const take = (id: string) => {
@@ -59,9 +64,7 @@ export function Fleet() {
         {strays.map((each) => (
           <div key={each.id} class="card needs_you">
             <p class="card-note">
-              {each.kind === "step"
-                ? "From the board"
-                : `An agent outside wherry (${exact(each.pane)})`}
+              {SOURCES[each.kind] ?? `An agent outside wherry (${exact(each.pane)})`}
             </p>
             <Request approval={each} />
           </div>

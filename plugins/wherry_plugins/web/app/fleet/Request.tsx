@@ -10,6 +10,7 @@ import { count, exact, sentence, shortPath } from "../words";
 
 /** A click that was meant for whatever stood here a moment ago must not approve this. */
 const ARMING_MS = 400;
+const YES: Record<string, string> = { step: "I have done it", arming: "Arm it" };
 
 export function Request({ approval }: { approval: Approval }) {
   const { id, summary, detail, dir } = approval;
@@ -78,7 +79,7 @@ export function Request({ approval }: { approval: Approval }) {
           aria-disabled={isWaiting}
           onClick={() => answer("approval.approve")}
         >
-          {isStep ? "I have done it" : "Approve once"}
+          {YES[approval.kind] ?? "Approve once"}
         </button>
         <button
           type="button"
@@ -86,7 +87,7 @@ export function Request({ approval }: { approval: Approval }) {
           aria-disabled={isWaiting}
           onClick={() => answer("approval.reject")}
         >
-          {isStep ? "Decline" : "Reject"}
+          {approval.kind === "request" ? "Reject" : "Decline"}
         </button>
         <IconButton icon={MessageSquareX} label="Give a reason for rejecting" onClick={explain} />
       </div>
