@@ -41,8 +41,6 @@ def test_turns_approvals_and_a_restart(claude, engine, model, project):
     request = asked(engine)
     assert (request["summary"], request["detail"].split("\n")[-1]) == ("Write: a.txt", "+one")
     pane.expect("needs_you")
-    engine.json("engine", "restart")
-    assert asked(engine) == request
     engine.json("approval", "approve", request["id"])
     assert engine.json("turn", "wait", turn["id"])["answer"].startswith("Here is **one**.")
     assert (project.path / "a.txt").read_text() == "one\n"
@@ -52,9 +50,10 @@ def test_turns_approvals_and_a_restart(claude, engine, model, project):
     pane.expect("idle")
 
     pane.submit("run it")
-    asked(engine)
+    request = asked(engine)
     pane.keys("and by now")  # the rest of a draft, whose y and n must answer nothing
-    asked(engine)
+    engine.json("engine", "restart")
+    assert asked(engine) == request
     engine.wait_text(pane.id, "y approves once")
     pane.keys("r")
     engine.wait_text(pane.id, "Type a reason")
@@ -92,9 +91,7 @@ def test_turns_approvals_and_a_restart(claude, engine, model, project):
     fork = engine.json("pane", "fork", pane.id, "--worktree")
     engine.wait_text(fork, "The other half.")
     assert fork["chat"]
-    engine.json(
-        "checkpoint", "rewind", pane.id, "--to", "1", "--likely"
-    )  # written across a restart
+    engine.json("checkpoint", "rewind", pane.id, "--to", "1")
     assert not (project.path / "a.txt").exists()
 
     conversation = pane.card()["conversation"]

@@ -9,6 +9,7 @@ from wherry.api import Context, Plugin, hookimpl
 from wherry_opencode import config, conversations
 from wherry_opencode.screens import RULES, click_allow_once, read_draft
 from wherry_plugins.agents.api import Adapter, Keys, Launch, News, Setup, State, read_event, text_at
+from wherry_plugins.chat.api import acp
 from wherry_plugins.sessions.api import Database
 
 _HOOK = "WHERRY_OPENCODE_HOOK"
@@ -37,7 +38,7 @@ async def _setup(launch: Launch) -> Setup:
     if resume := launch.resume:
         await conversations.bring_here(launch, resume.conversation)
         arguments.append(f"--session={resume.conversation}")
-    arguments += launch.arguments
+    arguments = [*([] if launch.is_chat else arguments), *launch.arguments]
     return Setup(
         arguments=["run", *arguments, "--", launch.task] if launch.task else arguments,
         env={
@@ -79,5 +80,6 @@ ADAPTER = Adapter(
     setup=_setup,
     read_hook=_read_hook,
     reports_writes=True,
+    chat=acp("acp"),
     remark=lambda event, text: text if event == "PostToolUse" else None,
 )

@@ -198,8 +198,8 @@ class Adapter:
 
 
 @hookspec
-def wherry_agent_adapter(context: Context) -> Adapter:  # type: ignore[empty-body]
-    """Return the adapter for one agent CLI."""
+def wherry_agent_adapter(context: Context) -> Adapter | list[Adapter]:  # type: ignore[empty-body]
+    """Return the adapter for one agent CLI, or several."""
 
 
 Step = Callable[[Call, Adapter, Launch], Awaitable[Launch]]

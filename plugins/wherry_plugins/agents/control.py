@@ -86,7 +86,8 @@ class Fork(OnePane):
 
 async def _like(call: Call, source: Pane, request: Fork) -> tuple[Open, Resume]:
     known = await call.context.get(Agents).known(source)
-    if not (known.conversation and known.transcript and await trio.Path(known.transcript).exists()):
+    is_saved = await trio.Path(known.transcript).exists() if known.transcript else known.is_chat
+    if not (known.conversation and is_saved):
         raise BadInput(f"cannot fork {source.name}: it has no saved conversation yet.")
     opening = Open(
         agent=source.agent,

@@ -79,7 +79,8 @@ class Agents:
         return self._context.folder() / pane.id
 
     def adapters(self) -> dict[str, Adapter]:
-        found = self._context.extensions(wherry_agent_adapter)
+        given = self._context.extensions(wherry_agent_adapter)
+        found = [one for each in given for one in (each if isinstance(each, list) else [each])]
         return {each.name: each for each in sorted(found, key=lambda each: each.name)}
 
     def for_chat(self, adapter: Adapter) -> Adapter | None:

@@ -25,6 +25,7 @@ from wherry_plugins.agents.api import (
     read_event,
     text_at,
 )
+from wherry_plugins.chat.acp.declaring import DRIVER
 from wherry_plugins.chat.model import Item, Kind
 from wherry_plugins.chat.program.driver import Spec
 from wherry_plugins.chat.program.talk import OWN_EVENT, sender_and_text
@@ -54,6 +55,9 @@ def for_chat(context: Context, adapter: Adapter) -> Adapter:
         setup=partial(_setup, context, adapter),
         read_hook=partial(_read_hook, adapter),
         remark=added_context,
+        # ACP tells of a write, but does not wait for wherry to have heard.
+        reports_writes=adapter.reports_writes
+        and not (adapter.chat and adapter.chat.driver == DRIVER),
         read_model=lambda screen: None,
     )
 

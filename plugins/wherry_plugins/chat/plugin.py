@@ -20,6 +20,7 @@ from wherry.api import (
     operation,
 )
 from wherry_plugins.agents.api import Adapter, Agents
+from wherry_plugins.chat.acp.declaring import AGENTS, declared
 from wherry_plugins.chat.adapting import for_chat
 from wherry_plugins.chat.link import REPLY_SECONDS, START_SECONDS, asking, order
 from wherry_plugins.chat.model import Item, Update
@@ -36,6 +37,7 @@ def wherry_plugin() -> Plugin:
         requires=[Agents, Panes],
         provides=[Asks],
         operations=[show, follow, command],
+        settings=[AGENTS],
         start=_start,
         tasks=[lambda context: context.get(Asks).follow_panes()],
     )
@@ -43,6 +45,11 @@ def wherry_plugin() -> Plugin:
 
 async def _start(context: Context) -> None:
     context.provide(Asks, Asks(context))
+
+
+@hookimpl
+def wherry_agent_adapter(context: Context) -> list[Adapter]:
+    return [declared(*each) for each in context.settings[AGENTS].items()]
 
 
 @hookimpl

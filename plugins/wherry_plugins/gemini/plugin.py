@@ -7,6 +7,7 @@ import trio
 
 from wherry.api import Context, Plugin, hookimpl
 from wherry_plugins.agents.api import Adapter, Keys, Launch, Setup, added_context
+from wherry_plugins.chat.api import acp
 from wherry_plugins.gemini import extension, transcripts
 from wherry_plugins.gemini.environment import undo_environment
 from wherry_plugins.gemini.events import read_hook
@@ -72,6 +73,7 @@ def wherry_agent_adapter(context: Context) -> Adapter:
         reports_writes=True,
         remark=added_context,
         read_model=read_model,
+        chat=acp("--acp"),
     )
 
 
@@ -83,7 +85,7 @@ def _needs_copy(launch: Launch) -> bool:
 
 
 async def _setup(connected: bool, launch: Launch) -> Setup:
-    if not connected:
+    if not (connected or launch.is_chat):
         launch.notices.append(UNCONNECTED)
     # It refuses an option that is given twice, and `--yolo` beside `--approval-mode`.
     own_model = next(iter(launch.values("-m", "--model")), None)
@@ -91,9 +93,9 @@ async def _setup(connected: bool, launch: Launch) -> Setup:
     arguments = [f"--model={launch.model}"] if launch.model and not own_model else []
     if launch.autonomous and not own_mode:
         arguments.append("--approval-mode=yolo")
-    if connected and not launch.autonomous:
+    if (connected or launch.is_chat) and not launch.autonomous:
         arguments += await trio.to_thread.run_sync(policy_arguments, launch)
-    conversation, resume = None, launch.resume
+    conversation, resume = None, None if launch.is_chat else launch.resume
     needs_copy = await trio.to_thread.run_sync(_needs_copy, launch)
     if resume and needs_copy:
         arguments.append(f"--session-file={resume.transcript}")

@@ -1,7 +1,5 @@
 """What the person does to a chat, from its own screen or through the engine."""
 
-import math
-
 import trio
 
 from wherry.api import WherryError
@@ -16,7 +14,6 @@ class Steering:
         self.talk = talk
         self.is_ready = self.is_commanding = False
         self._driver, self._nursery = driver, nursery
-        self._typed, self._to_do = trio.open_memory_channel[None](math.inf)
 
     @property
     def is_busy(self) -> bool:
@@ -26,8 +23,7 @@ class Steering:
     def submit(self, text: str) -> None:
         """A prompt or a slash command. It waits for the turn that is under way."""
         if text := text.strip():
-            self.talk.tell(queued=(*self.talk.facts.queued, text))
-            self._typed.send_nowait(None)
+            self.talk.follow_up(text)
 
     def interrupt(self) -> list[str]:
         """Returns what was queued, and now is not."""
@@ -35,7 +31,7 @@ class Steering:
         self.talk.tell(queued=())
         if self.talk.facts.is_working:
             self.talk.is_interrupted = True
-            self._nursery.start_soon(self._driver.interrupt)
+            self._nursery.start_soon(self._interrupt)
         return list(queued)
 
     def end(self) -> None:
@@ -44,15 +40,12 @@ class Steering:
     async def serve(self) -> None:
         talk, self.is_ready = self.talk, True
         talk.tell(commands={**self._driver.commands, **OWN_COMMANDS})
-        async for _ in self._to_do:
-            await self.until_rest()
-            if queued := talk.facts.queued:
+        while True:
+            if (queued := talk.facts.queued) and not talk.facts.is_working:
                 talk.tell(queued=queued[1:])
                 await self._take(queued[0])
-
-    async def until_rest(self) -> None:
-        while self.talk.facts.is_working:
-            await self.talk.next_change()
+            else:
+                await talk.next_change()
 
     async def _take(self, text: str) -> None:
         talk, (word, *rest) = self.talk, text.split(None, 1)
@@ -67,7 +60,8 @@ class Steering:
                 await self._driver.command(name, "".join(rest))
             else:
                 talk.begin(text)
-                await self._driver.send(text if self._driver.has_hooks else await self._told(text))
+                prompt = text if self._driver.has_hooks else await self._told(text)
+                await (talk.finish() if talk.is_interrupted else self._driver.send(prompt))
         except WherryError as error:
             if talk.facts.is_working:
                 await talk.finish(str(error))
@@ -76,6 +70,12 @@ class Steering:
         finally:
             self.is_commanding = False
             talk.tell()
+
+    async def _interrupt(self) -> None:
+        try:
+            await self._driver.interrupt()
+        except WherryError as error:
+            self.talk.notice(str(error), failed=True)
 
     async def _told(self, prompt: str) -> str:
         remark = await self.talk.report("UserPromptSubmit", prompt=prompt)

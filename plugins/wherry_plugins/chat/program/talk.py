@@ -134,6 +134,16 @@ class Talk:
         self.put(item.kind, item.id, status=status, outcome=outcome, approval=None)
         self._answers[item.id].send_nowait(Answer(answer.is_yes, text))
 
+    def withdraw(self) -> None:
+        """Answer no to all that waits."""
+        for each in self.running():
+            if each.waits and each.approval:
+                self.answer(each.approval, Answer(False))
+
+    def follow_up(self, prompt: str) -> None:
+        """Give the agent `prompt` once it is free."""
+        self.tell(queued=(*self.facts.queued, prompt))
+
     def begin(self, prompt: str | None = None) -> None:
         """A driver calls it, with no prompt, when the agent sets to work by itself."""
         if not self.facts.is_working:
@@ -148,11 +158,9 @@ class Talk:
         if not self.facts.is_working:
             return
         self.end_stream()
+        self.withdraw()
         for each in self.running():
-            if each.waits and each.approval:
-                self.answer(each.approval, Answer(False, "the turn ended"))
-            else:
-                self.put(each.kind, each.id, status=Status.FAILED)
+            self.put(each.kind, each.id, status=Status.FAILED)
         said = [e for e in self.items.values() if e.kind is Kind.TEXT and e.time >= self.began]
         if self.is_interrupted:
             title, failure = "Interrupted", None
