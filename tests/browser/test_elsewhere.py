@@ -76,6 +76,12 @@ def test_each_way_there_asks(agent, elsewhere, world, way):
         agent("close", report["page"])
 
 
+def test_a_page_cannot_fill_the_inbox(agent, elsewhere):
+    said = agent.show("".join(f'<iframe src="http://ad{n}.test"></iframe>' for n in range(9)))
+    assert (len(agent.questions()), said.count("waits for the person")) == (3, 3)
+    assert "were held back" in said
+
+
 def test_what_a_local_page_sends_elsewhere_is_held_back(agent, elsewhere):
     url, script = elsewhere.url, quote(f"fetch('{elsewhere.url}').catch(() => done())")
     said = agent.show(

@@ -12,7 +12,7 @@ from wherry_plugins.browser.page import Held, Page
 from wherry_plugins.browser.permits import Standing
 
 MOST_QUESTIONS = 3
-"""For one load of one page, however many frames it has."""
+"""From one page between two actions, so that no page can fill the inbox."""
 DIALOG_SECONDS = 60
 
 
@@ -138,11 +138,11 @@ async def _may_load(page: Page, data: Data) -> bool:
     if visitor.seat.owner == PERSON.id and data["frameId"] == page.target:
         await visitor.permits.give(visitor.seat, site)
         return True
-    asked = sum(bool(each.frame) for other, each in page.held.items() if other != site)
     held = Held(url, data["frameId"], data["request"]["method"])
     page.hold(site, held)
     agent = visitor.context.callers.agent(visitor.seat.owner)
-    if agent and not page.is_taken and asked < MOST_QUESTIONS:
+    if agent and not page.is_taken and page.questions < MOST_QUESTIONS:
+        page.questions += 1
         call = Call(visitor.context, agent, Origin(str(visitor.seat.project)))
         try:
             await call.context.serve(call, "browser.allow", {"sites": [str(site)], "page": page.id})

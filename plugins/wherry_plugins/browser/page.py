@@ -47,7 +47,8 @@ class Held:
 
 @cache
 def _reader() -> str:
-    return Path(__file__).with_name("reader.js").read_text("utf-8")
+    files = map(Path(__file__).with_name, ("outline.js", "reader.js"))
+    return "".join(file.read_text("utf-8") for file in files)
 
 
 class Page:
@@ -77,6 +78,7 @@ class Page:
         self.is_taken = self.is_closed = self.is_loading = self.is_leaving = False
         self.documents = self.stopped = 0
         """How many have loaded in it, and how many were not let."""
+        self.questions = 0
         self.refs = 0
         """How many it has given out. None is used twice, so an old one cannot hit a new page."""
         self.acting = trio.Lock()

@@ -11,7 +11,7 @@ import trio
 
 from wherry.api import PERSON, Call, Context, Origin, WherryError
 from wherry_plugins.browser.addresses import Site
-from wherry_plugins.browser.listeners import Listener, listening
+from wherry_plugins.browser.listeners import Listener, Listeners
 from wherry_plugins.browser.records import BrowserChanged, Seat
 from wherry_plugins.panes.api import Panes
 from wherry_plugins.projects.api import Projects
@@ -23,8 +23,6 @@ CREATE TABLE permits (
 )"""
 EVERYONE = ""
 """The owner of what the person has listed for a whole project."""
-
-_MOST_REMEMBERED = 256
 
 
 class Standing(enum.Enum):
@@ -52,7 +50,7 @@ class Permits:
         self.given = given
         """With the time of each."""
         self._context = context
-        self._likely: dict[int, int | None] = {}
+        self._listeners = Listeners()
         self._looking = trio.CapacityLimiter(1)
 
     @classmethod
@@ -94,15 +92,12 @@ class Permits:
         if not found:
             return Ruling(Standing.SILENT)
         if all([await self._is_of(seat.project, each) for each in found]):
-            if len(self._likely) >= _MOST_REMEMBERED:
-                self._likely.clear()
-            self._likely[site.port] = found[0].pid
             return Ruling(Standing.DEV_SERVER, addresses)
         return Ruling(Standing.APPROVED if is_approved else Standing.UNAPPROVED, addresses)
 
     async def listeners(self, port: int) -> list[Listener]:
-        keeper, likely = self._context.callers.keeper, self._likely.get(port)
-        return await trio.to_thread.run_sync(listening, port, keeper, likely, limiter=self._looking)
+        look, keeper = self._listeners.on, self._context.callers.keeper
+        return await trio.to_thread.run_sync(look, port, keeper, limiter=self._looking)
 
     async def _is_of(self, project: Path, listener: Listener) -> bool:
         context = self._context

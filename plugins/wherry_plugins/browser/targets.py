@@ -102,6 +102,7 @@ async def using(call: Call, page: Page) -> AsyncIterator[Page]:
         raise Failed(f"page {page.id} is busy with an earlier action. Try again.")
     try:
         refuse_taken(call, page)
+        page.questions = 0
         if not page.is_closed and page.visitor.seat.owner == call.caller.id:
             page.visitor.pages.sort(key=lambda each: each is page)
         yield page
