@@ -153,10 +153,15 @@ class PaneRunner(Launcher):
             return run
 
     async def _is_taken_over(self, run: Run, pane: Pane) -> bool:
-        """The person has just typed in it, and may have more to say."""
+        """It has another turn to do, or the person has just typed in it and may have more."""
         if pane.agent and run.state in (Stage.DONE, Stage.STOPPED):
             with suppress(Failed):
-                return (await self._terminals.look(pane.id)).untouched_for < TAKEN_OVER_SECONDS
+                quiet = (await self._terminals.look(pane.id)).untouched_for
+                card = self._panes.refresh(pane)
+                has_more = card.queued or self._context.get(Turns).in_hand(pane)
+                return card.state is not State.EXITED and bool(
+                    quiet < TAKEN_OVER_SECONDS or has_more
+                )
         return False
 
 
