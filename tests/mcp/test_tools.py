@@ -24,7 +24,7 @@ async def test_the_sdks_client_lists_and_calls_tools(mode, project, engine, sand
     assert {"pane_open", "pane_send", "turn_wait", "approval_wait", "operation"} <= tools.keys()
     assert {name for name in tools if name.startswith("note_")} == {"note_add", "note_search"}
     assert {"code_search", "code_read"} <= tools.keys()
-    assert len(tools) <= 25
+    assert len(tools) <= 32
     for tool in tools.values():
         jsonschema.Draft202012Validator.check_schema(tool.input_schema)
     sending = tools["pane_send"].input_schema

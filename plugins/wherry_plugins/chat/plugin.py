@@ -26,8 +26,14 @@ from wherry_plugins.chat.link import REPLY_SECONDS, START_SECONDS, asking, order
 from wherry_plugins.chat.model import Item, Update
 from wherry_plugins.chat.waiting import Asks
 from wherry_plugins.inbox.api import Tray
-from wherry_plugins.panes.api import OnePane, Panes, the_pane
+from wherry_plugins.panes.api import Card, OnePane, Panes, the_pane
 from wherry_plugins.turns.api import cleaned
+
+
+@attrs.frozen
+class Readers:
+    panes: list[str] = attrs.Factory(list)
+    """Once for each frontend that follows it, which counts as being attached."""
 
 
 @hookimpl
@@ -35,7 +41,7 @@ def wherry_plugin() -> Plugin:
     return Plugin(
         summary="Runs agents in chat panes.",
         requires=[Agents, Panes],
-        provides=[Asks],
+        provides=[Asks, Readers],
         operations=[show, follow, command],
         settings=[AGENTS],
         start=_start,
@@ -45,6 +51,13 @@ def wherry_plugin() -> Plugin:
 
 async def _start(context: Context) -> None:
     context.provide(Asks, Asks(context))
+    context.provide(Readers, Readers())
+
+
+@hookimpl
+def wherry_pane_card(context: Context) -> Callable[[Card], Card]:
+    readers = context.get(Readers).panes
+    return lambda card: attrs.evolve(card, viewers=card.viewers + readers.count(card.id))
 
 
 @hookimpl
@@ -85,11 +98,16 @@ async def show(call: Call, request: OnePane) -> list[Item]:
 @operation("chat.follow", target=the_pane("read"), yields=Update, surfaces=(Surface.UI,))
 async def follow(call: Call, request: OnePane) -> None:
     """Get a chat pane's turns, and then each change to them."""
-    async with asking(
-        call.context, call.context.get(Panes).judged(call), {"follow": "all"}
-    ) as lines:
-        while True:
-            await call.emit(decode(await lines.receive(), Update, "a chat", extra_ok=True))
+    panes, readers = call.context.get(Panes), call.context.get(Readers).panes
+    readers.append((pane := panes.judged(call)).id)
+    try:
+        panes.refresh(pane)
+        async with asking(call.context, pane, {"follow": "all"}) as lines:
+            while True:
+                await call.emit(decode(await lines.receive(), Update, "a chat", extra_ok=True))
+    finally:
+        readers.remove(pane.id)
+        panes.refresh(pane)
 
 
 @attrs.frozen

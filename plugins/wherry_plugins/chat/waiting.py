@@ -29,6 +29,7 @@ class Asks:
                 status=ApprovalStatus.PENDING,
                 kind=inbox.Kind.QUESTION if item.kind is Kind.QUESTION else inbox.Kind.REQUEST,
                 choices=item.choices,
+                is_secret=item.is_secret,
             )
             for name, items in self._by_pane.items()
             if (pane := panes.get(name))

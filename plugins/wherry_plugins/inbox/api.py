@@ -34,6 +34,8 @@ class Item:
     kind: Kind = Kind.REQUEST
     choices: tuple[str, ...] = ()
     """For a question, which can also be answered in other words."""
+    is_secret: bool = False
+    """Hide the answer as it is typed."""
 
 
 def asked_at(seconds: float) -> str:

@@ -142,6 +142,9 @@ def review(app: App, approval: str) -> None:
     item = call(app, "approval.show", {"id": approval}, app.fleet.root)["result"]
     if not app.is_awaited:
         return
+    if item["kind"] == "question":  # its pane has the box to answer in
+        app.go_to(item["pane"])
+        return
     who, where = app.fleet.name_of(item["pane"]), short_path(item["dir"] or "?")
     text = (
         item["detail"]

@@ -43,15 +43,15 @@ class Fleet:
 
     def waiting(self) -> list[tuple[float, Card | None, dict[str, Any] | None]]:
         """Oldest first: agents that ask in their own terminal, and what wherry asks for them."""
+        asking = [card for card in self.cards.values() if card["state"] == "needs_you"]
+        chats = {card["id"] for card in asking if card["chat"]}
         found: list[tuple[float, Card | None, dict[str, Any] | None]] = [
-            (card["since"], card, None)
-            for card in self.cards.values()
-            if card["state"] == "needs_you"
+            (card["since"], card, None) for card in asking
         ]
         found += [
             (datetime.fromisoformat(each["asked"]).timestamp(), None, each)
             for each in self.approvals
-            if "-" not in each["id"]  # the others are those same questions
+            if "-" not in each["id"] and each["pane"] not in chats  # or they are those same ones
         ]
         return sorted(found, key=lambda each: each[0])
 

@@ -64,7 +64,9 @@ def new_agent(app: App, folder: str | None = None, *, pick: bool = False) -> Non
         folder = place["root"] if is_part else place["checkout"]
     request: dict[str, Any] = {"dir": folder or home, "size": app.stage.size_for_new()}
     request |= (
-        _choice(app, like) if pick or not (like and like["agent"]) else {"agent": like["agent"]}
+        _choice(app, like)
+        if pick or not (like and like["agent"])
+        else {key: like[key] for key in ("agent", "chat")}
     )
     if like and like["agent"] and like["agent"] == request.get("agent"):
         request |= {"model": like["model"], "profile": like["profile"]}
@@ -82,15 +84,20 @@ def _choice(app: App, like: Card | None) -> dict[str, Any]:
         return {"greeting": "\n".join(hint + [f"  {e['title']}: {e['install']}" for e in agents])}
     if len(found) == 1 and not app.fleet.cards:
         return {"agent": found[0]["name"]}
-    names = [each["name"] for each in found]
+    ways = [(each, False) for each in found]
+    ways += [(each, True) for each in found if each["chat"] and each["terminal"]]
+    names = [each["name"] for each, _ in ways]
     default = names.index(like["agent"]) if like and like["agent"] in names else 0
     choices = [
-        each["title"] + f" ({each['latest']} is out)" * bool(each["outdated"]) for each in found
+        each["title"]
+        + ", as a chat" * chat
+        + f" ({each['latest']} is out)" * bool(each["outdated"])
+        for each, chat in ways
     ]
     chosen = app.ask(Question(app, "Which agent?", "", [*choices, "Just a shell"], default))
     if chosen is None:
         raise actions.Cancelled
-    return {"agent": names[chosen]} if chosen < len(names) else {}
+    return {"agent": names[chosen], "chat": ways[chosen][1]} if chosen < len(names) else {}
 
 
 def base_folder(app: App) -> str:

@@ -26,7 +26,15 @@ class ToolCall:
 
     @property
     def title(self) -> str:
-        return (text_at(self._fields, "title") or "A tool").replace(f"{os.getcwd()}/", "")
+        """Some agents give only the command or the file."""
+        kind, title = text_at(self._fields, "kind"), self._title.replace(f"{os.getcwd()}/", "")
+        return (
+            "Run: " * (kind == "execute") + "Edit: " * (kind == "edit" and " " not in title) + title
+        )
+
+    @property
+    def _title(self) -> str:
+        return text_at(self._fields, "title") or "A tool"
 
     @property
     def status(self) -> Status:
@@ -41,7 +49,7 @@ class ToolCall:
         """What the person must see to judge it."""
         given = self._fields.get("rawInput")
         whole = json.dumps(given, indent=2, ensure_ascii=False) if given else ""
-        return self.diff or text_at(given, "command") or whole or f"{self.title}\n{self.output}"
+        return self.diff or text_at(given, "command") or whole or f"{self._title}\n{self.output}"
 
     def as_write(self) -> dict[str, object] | None:
         """The fields of its hook events, if it may change files."""
@@ -49,7 +57,7 @@ class ToolCall:
             return None
         given = {
             "file_path": text_at(self._fields, "locations", 0, "path"),
-            "command": text_at(self._fields, "rawInput", "command") or self.title,
+            "command": text_at(self._fields, "rawInput", "command") or self._title,
         }
         return {"tool_name": tool, "tool_use_id": self.name, "tool_input": given}
 

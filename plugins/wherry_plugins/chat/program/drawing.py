@@ -103,5 +103,5 @@ def _folded(text: str, most: int | None, style: str = "", *, is_diff: bool = Fal
         for line in (line[: most and 300] for line in lines[:most])
     ]
     if more := len(lines) - len(shown):
-        shown.append(Text(f"… {more} more line{'s' * (more > 1)} (Ctrl+O)", GREY))
+        shown.append(Text(f"… {more} more line{'s' * (more > 1)} (Ctrl+T)", GREY))
     return Text("\n").join(shown)

@@ -32,7 +32,7 @@ class Keyboard:
         add("escape")(self._escape)
         add("c-c")(self._cancel)
         add("c-d", filter=Condition(lambda: not (self.draft.text or self.asked)))(self._leave)
-        add("c-o")(self._unfold)
+        add("c-t")(self._unfold)
         add("tab")(self._complete)
         add("<any>", filter=is_choosing)(self._choose)
 

@@ -29,7 +29,7 @@ class Steering:
         """Returns what was queued, and now is not."""
         queued = self.talk.facts.queued
         self.talk.tell(queued=())
-        if self.talk.facts.is_working:
+        if self.talk.facts.is_working or self.is_commanding:
             self.talk.is_interrupted = True
             self._nursery.start_soon(self._interrupt)
         return list(queued)

@@ -7,6 +7,7 @@ import { backToPanes } from "../state/place";
 import { Exact, prompt, showText } from "../ui/dialogs";
 import { IconButton } from "../ui/parts";
 import { count, exact, sentence, shortPath } from "../words";
+import { Answer } from "./Answer";
 
 /** A click that was meant for whatever stood here a moment ago must not approve this. */
 const ARMING_MS = 400;
@@ -15,6 +16,7 @@ const YES: Record<string, string> = { step: "I have done it", arming: "Arm it" }
 export function Request({ approval }: { approval: Approval }) {
   const { id, summary, detail, dir } = approval;
   const isStep = approval.kind === "step";
+  const isQuestion = approval.kind === "question";
   const own = useRef<HTMLFieldSetElement>(null);
   const [isBusy, setBusy] = useState(false);
   const [isArmed, setArmed] = useState(false);
@@ -56,7 +58,9 @@ export function Request({ approval }: { approval: Approval }) {
       aria-label={`Request of ${nameOf(approval.pane)}`}
     >
       <p class="card-activity">{isStep ? "A step for you" : exact(sentence(summary))}</p>
-      <Exact text={detail} label={`The exact request ${id}`} />
+      {!(isQuestion && detail === summary) && (
+        <Exact text={detail} label={`The exact request ${id}`} />
+      )}
       {isCut && (
         <button type="button" class="more" onClick={() => showText(sentence(summary), detail)}>
           There is more: read all {count(detail.trimEnd().split("\n").length, "line")}
@@ -72,15 +76,18 @@ export function Request({ approval }: { approval: Approval }) {
           onClick={() => showText(sentence(summary), detail)}
         />
       </div>
+      {isQuestion && <Answer approval={approval} isWaiting={isWaiting} />}
       <div class="card-line">
-        <button
-          type="button"
-          class="button small approve grow"
-          aria-disabled={isWaiting}
-          onClick={() => answer("approval.approve")}
-        >
-          {YES[approval.kind] ?? "Approve once"}
-        </button>
+        {!isQuestion && (
+          <button
+            type="button"
+            class="button small approve grow"
+            aria-disabled={isWaiting}
+            onClick={() => answer("approval.approve")}
+          >
+            {YES[approval.kind] ?? "Approve once"}
+          </button>
+        )}
         <button
           type="button"
           class="button small"

@@ -19,6 +19,7 @@ type Where = "root" | "worktree" | "folder";
 const TITLE = "New agent";
 const CHECK_AGAIN_MS = 700;
 const lastAgent = remembered("agent", "", localStorage);
+const prefersChat = remembered("chat", false, localStorage);
 
 export function openSpawnSheet(prompt = ""): void {
   openDialog((close) => <SpawnSheet prompt={prompt || (drafts.get(TITLE) ?? "")} close={close} />);
@@ -51,6 +52,7 @@ function SpawnSheet({ prompt, close }: { prompt: string; close: () => void }) {
   }, []);
   const installed = agents?.filter((each) => each.installed) ?? [];
   const agent = installed.find((each) => each.name === wanted) ?? installed[0];
+  const chat = Boolean(agent?.chat && (prefersChat.value || !agent.terminal));
   const resident = fleet.find((card) => card.agent && card.state !== "exited" && card.dir === root);
   const where = asked ?? (resident && hasGit ? "worktree" : "root");
   const own = accounts.filter((each) => each.agent === agent?.name);
@@ -66,6 +68,7 @@ function SpawnSheet({ prompt, close }: { prompt: string; close: () => void }) {
       dir: given("folder") ?? root,
       worktree: where === "folder" ? null : where === "worktree",
       profile,
+      chat,
       ...Object.fromEntries(
         ["name", "model", "account", "prompt"].map((each) => [each, given(each)]),
       ),
@@ -113,6 +116,24 @@ function SpawnSheet({ prompt, close }: { prompt: string; close: () => void }) {
               <code key={each.name}>{each.install}</code>
             ))}
           </div>
+        )}
+        {agent?.chat && agent.terminal && (
+          <fieldset class="choices">
+            <legend>As</legend>
+            {[false, true].map((each) => (
+              <Choice
+                key={each}
+                group="as"
+                title={each ? "Chat" : "Terminal"}
+                checked={chat === each}
+                choose={() => {
+                  prefersChat.value = each;
+                }}
+              >
+                {each ? "Turns, with its work folded" : "Its own interface"}
+              </Choice>
+            ))}
+          </fieldset>
         )}
         <fieldset class="choices">
           <legend>Where</legend>

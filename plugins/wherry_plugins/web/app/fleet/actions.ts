@@ -70,7 +70,7 @@ export async function closePane(card: Card): Promise<void> {
 }
 
 export async function resumePane(card: Card): Promise<void> {
-  const request = { id: card.conversation ?? "", profile: card.profile };
+  const request = { id: card.conversation ?? "", profile: card.profile, chat: card.chat };
   await adopt(async () => {
     const resumed = await run("session.resume", request, { cwd: card.project });
     const isNameFree = resumed && (await run("pane.close", { pane: card.id }));

@@ -16,6 +16,7 @@ import type { Box } from "./arrange";
 export const DRAGGED_TILE = "application/x-wherry-tile";
 
 const CodePane = lazy(async () => (await import("../editor/CodePane")).CodePane);
+const ChatPane = lazy(async () => (await import("../chat/ChatPane")).ChatPane);
 
 interface Props extends Box {
   tile: Record;
@@ -114,7 +115,13 @@ export function Tile({ tile, card, position, isChosen, isHidden, isLive, ...box 
       </div>
       <div class="tile-body">
         {isLive && !card && <CodePane tile={tile} />}
-        {isLive && card?.pid && <Terminal card={card} isChosen={isChosen} />}
+        {isLive &&
+          card?.pid &&
+          (card.chat && card.state !== "exited" ? (
+            <ChatPane card={card} />
+          ) : (
+            <Terminal card={card} isChosen={isChosen} />
+          ))}
       </div>
       {card?.state === "exited" && (
         <div class="tile-note">
