@@ -93,6 +93,9 @@ class Launch:
     signed_in: str | None = None
     mcp: McpServer | None = None
     is_chat: bool = False
+    base_url: str | None = None
+    api_key_env: str | None = None
+    """These two are only ever the person's choice."""
     briefing: str = ""
     """Also handed to the CLI by `mcp`, as the server's instructions."""
 

@@ -85,6 +85,8 @@ class AgentLauncher:
                 resume=resume,
                 task=task,
                 account=options.account,
+                base_url=options.base_url,
+                api_key_env=options.api_key_env,
                 is_chat=is_chat,
             )
             for step in self._context.extensions(wherry_agent_launch):

@@ -60,6 +60,14 @@ class Checkpoints:
             is_part = in_turn and latest and latest.after is None
             await self.write(subject, changes, None if is_part else Kind.APPLY, title)
 
+    def in_progress(self, pane: Pane) -> Checkpoint | None:
+        """That of the turn which `pane` is in."""
+        latest = self._latest.get(self._context.get(Edits).author(pane))
+        return latest if latest and latest.after is None else None
+
+    async def of(self, pane: Pane) -> list[Checkpoint]:
+        return await self.records.of(self._context.get(Edits).author(pane))
+
     @asynccontextmanager
     async def subject(self, top: Path, pane: Pane | None) -> AsyncIterator[Subject]:
         edits = self._context.get(Edits)

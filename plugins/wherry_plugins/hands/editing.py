@@ -10,6 +10,7 @@ from wherry.api import Access, BadInput, Call, Refused, Surface, Target, Verdict
 from wherry_plugins.agents.api import Agents, Write
 from wherry_plugins.changes.api import Edits
 from wherry_plugins.files.api import Files, Spot, admit
+from wherry_plugins.hands.api import reach_for
 from wherry_plugins.hands.history import History, Kind, new_action
 from wherry_plugins.hands.rewriting import Edit, diff, rewritten
 from wherry_plugins.panes.api import Panes, own_place
@@ -65,7 +66,8 @@ async def _plan(call: Call, request: Edit) -> Plan:
 async def _the_edit(call: Call, request: Edit) -> Target:
     plan = await _plan(call, request)
     verb = "create" if plan.version is None else "edit"
-    return Target(plan.id, f"{verb} {plan.name} ({plan.counts})", detail=plan.diff)
+    reach = reach_for(call, plan.name)
+    return Target(plan.id, f"{verb} {plan.name} ({plan.counts})", reach, detail=plan.diff)
 
 
 @attrs.frozen
@@ -78,7 +80,7 @@ class Edited:
 
 @operation(
     "edit",
-    access=Access.always(Verdict.ASK),
+    access=Access(Verdict.ALLOW, Verdict.ASK, Verdict.ASK, Verdict.ASK),
     target=_the_edit,
     show=lambda done: f"Saved {done.path} ({done.lines}).",
     surfaces=tuple(Surface),

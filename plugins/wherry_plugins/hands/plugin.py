@@ -8,6 +8,7 @@ from wherry.api import PERSON, Caller, CallerRetired, Context, Plugin, hookimpl
 from wherry_plugins.agents.api import Agents
 from wherry_plugins.commands.api import Commands
 from wherry_plugins.files.api import Files
+from wherry_plugins.hands.api import wherry_free_hand
 from wherry_plugins.hands.editing import edit
 from wherry_plugins.hands.history import SCHEMA, ActionChanged, History
 from wherry_plugins.hands.reviewing import list_all, show
@@ -56,6 +57,7 @@ def wherry_plugin() -> Plugin:
         provides=[History, Runner],
         operations=[edit, run, wait, stop, list_all, show],
         events=[ActionChanged],
+        hooks=[wherry_free_hand],
         migrations=[SCHEMA],
         start=_start,
         tasks=[_end_with_their_agents],

@@ -2,6 +2,7 @@
 
 import hashlib
 import shlex
+from contextlib import suppress
 from typing import Annotated
 
 import attrs
@@ -20,13 +21,16 @@ from wherry.api import (
     Target,
     Verdict,
     Waiting,
+    WherryError,
     operation,
 )
+from wherry_plugins.hands.api import reach_for
 from wherry_plugins.hands.history import Action, History, Kind, new_action
 from wherry_plugins.hands.reviewing import Named, show_action, the_action
 from wherry_plugins.hands.runner import Run, Runner
 from wherry_plugins.jail.api import Jail, Unavailable
 from wherry_plugins.panes.api import Panes, own_place, pane_environment, refuse_destructive
+from wherry_plugins.projects.api import Place
 
 LONGEST_COMMAND = 100_000
 MOST_SECONDS = 3600
@@ -53,6 +57,17 @@ class Command:
         return self.command[0] if len(self.command) == 1 else shlex.join(self.command)
 
 
+async def _place(call: Call, request: Command) -> Place:
+    """A submodule is a project of its own, but `--dir` does not lead out of the jail."""
+    place, jail = await own_place(call, request.dir), call.context.find(Jail)
+    if jail and request.dir != "." and place.project.root not in jail.roots:
+        with suppress(WherryError):  # the caller is in no trusted project
+            here = await own_place(call)
+            if here.project.root in jail.roots and place.folder.is_relative_to(here.checkout):
+                return attrs.evolve(here, folder=place.folder)
+    return place
+
+
 async def _the_command(call: Call, request: Command) -> Target:
     if not (line := request.line).strip() or "\0" in line:
         raise BadInput("give a command after `--`, with no NUL character in it.")
@@ -60,8 +75,9 @@ async def _the_command(call: Call, request: Command) -> Target:
         raise BadInput(f"the command is over the limit of {LONGEST_COMMAND:,} bytes. Use a script.")
     if not 0 < request.limit <= MOST_SECONDS:
         raise BadInput(f"the limit must be over 0 and at most {MOST_SECONDS} seconds.")
-    place, jail = await own_place(call, request.dir), call.context.find(Jail)
-    name, reach, where = f"{place.folder} {hashlib.sha256(data).hexdigest()[:24]}", Reach.PEER, ""
+    place, jail = await _place(call, request), call.context.find(Jail)
+    name = f"{place.folder} {hashlib.sha256(data).hexdigest()[:24]}"
+    reach, where = reach_for(call, None), ""
     plugins = {each.name: each.state for each in call.context.plugins()}
     if not jail and plugins.get("jail", PluginState.DISABLED) is not PluginState.DISABLED:
         raise Failed("the jail's plugin is not running, so nothing was run. Try again.")
@@ -101,7 +117,7 @@ async def run(call: Call, request: Command) -> Action:
     """
     runner = call.context.get(Runner)
     name = await call.context.get(History).made_by(call.id) or await _start(call, request)
-    if call.approved:
+    if call.approved and name in runner.runs:
         return runner.runs[name].action
     try:
         return await _outcome(call, name, request.timeout)
@@ -113,7 +129,7 @@ async def run(call: Call, request: Command) -> Action:
 
 async def _start(call: Call, request: Command) -> str:
     assert call.target
-    context, place = call.context, await own_place(call, request.dir)
+    context, place = call.context, await _place(call, request)
     if not call.target.id.rpartition(" ")[0].endswith(str(place.folder)):
         raise Refused(f"{request.dir} has just been moved, so nothing was run.")
     try:

@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import attrs
 
 from wherry.api import Caller, Context, hookspec
 from wherry_plugins.agents.api import McpServer
+from wherry_plugins.mcp import tools
 from wherry_plugins.panes.api import Pane
 
 
@@ -18,6 +20,24 @@ class Picture:
 
     path: Path
     media_type: str
+
+
+@attrs.frozen
+class Offered:
+    """An operation that agents may call, as a model is told of it."""
+
+    operation: str
+    is_tool: bool
+    """Or else it is reached through `GENERAL_TOOL`."""
+    definition: dict[str, Any]
+
+
+GENERAL_TOOL = tools.GENERAL_TOOL
+
+
+def offered(context: Context) -> list[Offered]:
+    found = sorted(filter(tools.is_for_agents, context.operations()), key=tools.tool_name)
+    return [Offered(each.name, tools.is_tool(each), tools.definition(each)) for each in found]
 
 
 @attrs.frozen

@@ -35,6 +35,8 @@ class AgentOptions:
     resume: Resume | None = None
     headless: bool = False
     chat: bool = False
+    base_url: str | None = None
+    api_key_env: str | None = None
 
 
 Starter = Callable[[Pane, Mapping[str, str], str | None], Awaitable[Command]]

@@ -9,7 +9,7 @@ import attrs
 import psutil
 import trio
 
-from wherry.api import Access, BadInput, Call, Failed, Surface, Target, Verdict, operation
+from wherry.api import Access, BadInput, Call, Failed, Refused, Surface, Target, Verdict, operation
 from wherry_plugins.panes import autonomy, checkouts, environment, naming
 from wherry_plugins.panes.destructive import refuse_destructive
 from wherry_plugins.panes.hooks import (
@@ -32,6 +32,8 @@ OPENING = Access(Verdict.ALLOW, Verdict.ALLOW, guarded=Verdict.ALLOW, manual=Ver
 
 
 async def opening_target(call: Call, request: Open) -> Target:
+    if (request.base_url, request.api_key_env) != (None, None) and not call.caller.is_person:
+        raise Refused("only the person chooses an agent's endpoint or key.")
     place = await call.context.get(Projects).locate(call, request.dir)
     autonomy.check_room(call, for_agent=request.agent is not None)  # spares asking in vain
     model = ("--model", request.model) if request.model else ()
@@ -100,6 +102,8 @@ async def start_pane(
             resume,
             headless,
             request.chat,
+            request.base_url,
+            request.api_key_env,
         )
         starter = await launchers[0].plan(call, options, env)
     else:
@@ -129,9 +133,9 @@ async def start_pane(
 
 def _check(call: Call, request: Open) -> None:
     parse_size(request.size)
-    for option in ("model", "prompt", "account", "chat"):
+    for option in ("model", "prompt", "account", "chat", "base_url", "api_key_env"):
         if getattr(request, option) not in (None, False) and request.agent is None:
-            raise BadInput(f"--{option} is for an agent. Add --agent NAME.")
+            raise BadInput(f"--{option.replace('_', '-')} is for an agent. Add --agent NAME.")
     if request.prompt is not None and not call.context.extensions(wherry_pane_prompter):
         raise Failed("cannot give a prompt: no plugin delivers turns. See `wherry plugin list`.")
     if request.agent is None:

@@ -27,6 +27,12 @@ class Open:
         Profile.STANDARD
     )
     account: Annotated[str | None, Arg("which sign-in", "A", complete="account.list")] = None
+    base_url: Annotated[
+        str | None, Arg("the built-in agent's model server", "URL", for_people=True)
+    ] = None
+    api_key_env: Annotated[
+        str | None, Arg("the variable that holds its key", "VAR", for_people=True)
+    ] = None
     size: Annotated[
         str, Arg("until someone attaches (default 120x40)", "COLSxROWS", for_people=True)
     ] = "120x40"

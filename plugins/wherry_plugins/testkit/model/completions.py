@@ -24,8 +24,8 @@ def serves(path: str) -> bool:
 
 def read_turn(body: Json) -> Turn | None:
     # Aider's turns carry no tools, so a lack of them does not mark a side request.
-    wants_title = text_of(body["messages"][0]["content"]).startswith("You are a title generator")
-    if wants_title or not body.get("stream"):
+    asides = ("You are a title generator", "You summarise")
+    if text_of(body["messages"][0]["content"]).startswith(asides) or not body.get("stream"):
         return None
     turn = Turn()
     for message in body["messages"]:

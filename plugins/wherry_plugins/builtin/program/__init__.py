@@ -1,0 +1,1 @@
+"""What runs in the built-in agent's pane. The engine imports none of it."""
