@@ -20,13 +20,12 @@ def main(words: list[str]) -> int:
     options = _options(words)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise BadInput("the terminal app needs a terminal. `wherry --help` lists the commands.")
-    classic, carry_on = options.get("classic", False), options.get("continue", False)
     failures: list[WherryError] = []
     with Display() as display:
-        app = App(display, classic=classic)
+        app = App(display, classic=options.get("classic", False))
         console = Console(app)
         _handle_signals(app)
-        app.loop.spawn(_launch, app, carry_on, failures)
+        app.loop.spawn(_launch, app, options, failures)
         app.loop.run(console.paint)
     if failures:
         raise failures[0]
@@ -39,12 +38,15 @@ def _options(words: list[str]) -> dict[str, Any]:
     parser = Parser("tui", main.__doc__ or "")
     parser.add_argument("--classic", action="store_true", help="hold a single agent")
     parser.add_argument("--continue", action="store_true", help="reopen the last conversation")
+    parser.add_argument(
+        "--show", action="append", metavar="ID", help="start with this pane on screen; repeatable"
+    )
     return vars(parser.parse_args(words))
 
 
-def _launch(app: App, carry_on: bool, failures: list[WherryError]) -> None:
+def _launch(app: App, options: dict[str, Any], failures: list[WherryError]) -> None:
     try:
-        opening.launch(app, carry_on=carry_on)
+        opening.launch(app, carry_on=options.get("continue", False), show=options.get("show", []))
     except actions.Cancelled:
         failures.append(Refused("cancelled. Nothing was started."))
     except WherryError as error:

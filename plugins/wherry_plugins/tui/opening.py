@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from wherry_plugins.tui.app import App
 
 
-def launch(app: App, *, carry_on: bool) -> None:
+def launch(app: App, *, carry_on: bool, show: list[str]) -> None:
     """Trust, lost conversations, and then the pane that most wants the person, or a new one."""
     with suppress(OSError):  # the engine says why
         app.folder = os.getcwd()
@@ -31,7 +31,10 @@ def launch(app: App, *, carry_on: bool) -> None:
             actions.accept(app, offer, None)
     app.read_fleet()
     here = [card for card in app.fleet.cards.values() if card["project"] == app.fleet.root]
-    if carry_on:
+    if panes := [app.link.call("pane.show", pane=each)["id"] for each in show]:
+        app.go_to(panes[0])
+        app.stage.show(list(dict.fromkeys(panes))[: app.stage.most], panes[0])
+    elif carry_on:
         _continue(app, here)
     elif live := [card for card in here if card["state"] != "exited"]:
         app.go_to(min(live, key=_urgency)["id"])

@@ -1,0 +1,1 @@
+"""A tour on the scripted model, in a wherry of its own."""
