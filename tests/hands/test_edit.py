@@ -1,5 +1,7 @@
 import codecs
 import json
+import random
+from collections import Counter
 
 import pytest
 
@@ -18,6 +20,7 @@ from wherry_plugins.hands.rewriting import Edit, diff, rewritten
         ("a", {"old": "", "new": "b"}, "give either"),
         ("a", {"old": "a", "new": "b", "content": "c"}, "give either"),
         ("a", {"old": "a", "new": "a"}, "would not change"),
+        (None, {"path": "new/", "content": "a"}, "names a folder"),
         (None, {"old": "a", "new": "b"}, "there is no file"),
         ("caf\udce9 a", {"old": " a", "new": " é"}, "older encoding"),
         ("a", {"content": "\udce9"}, "not valid UTF-8"),
@@ -27,13 +30,44 @@ from wherry_plugins.hands.rewriting import Edit, diff, rewritten
 )
 def test_an_edit_that_is_unclear_says_why(text, fields, cause):
     with pytest.raises(BadInput, match=cause):
-        rewritten("f", text, Edit("f", **fields))
+        rewritten("f", text, Edit(**{"path": "f", **fields}))
 
 
 def test_the_diff_shows_a_last_line_end():
     assert diff("f", "a\n", "a") == (
         "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+a\n\\ No newline at end of file\n"
     )
+
+
+@pytest.mark.parametrize("size", [8, 700])
+def test_git_can_apply_the_diff(size, repo):
+    chance, patch, wanted = random.Random(size), "", {}
+    for number in range(30):
+        kinds = chance.choice([2, size, size * 9])
+        old = [f"{chance.randrange(kinds)}\f\n" for _ in range(chance.randrange(size))]
+        new = [*old, "last"]
+        for _ in range(chance.randrange(size // 4)):
+            at, source = chance.randrange(len(new) + 1), chance.randrange(size)
+            new[at : at + chance.randrange(3)] = old[source : source + chance.randrange(3)]
+        new.insert(0, "first\n" * (new == old))
+        repo.write(f"f{number}", "".join(old))
+        wanted[f"f{number}"] = "".join(new)
+        patch += diff(f"f{number}", "".join(old), "".join(new))
+    repo.write("patch", patch)
+    repo.git("apply", "patch")
+    assert {name: (repo.path / name).read_text() for name in wanted} == wanted
+
+
+@pytest.mark.parametrize("line", ["key {}\nold\n", "same\nold\n"])
+def test_a_long_files_diff_has_only_what_changed(line):
+    before = "".join(line.format(number) for number in range(20_000))
+    shown = diff("f", before, before.replace("old", "new")).splitlines()[3:]
+    assert Counter(each for each in shown if each[0] != " ") == {"-old": 20_000, "+new": 20_000}
+
+
+def test_a_byte_order_mark_is_not_doubled():
+    for fields in ({"content": "\ufeffb\r\n"}, {"old": "\ufeffa", "new": "\ufeffb"}):
+        assert rewritten("f", "a\n", Edit("f", **fields)) == "b\n"
 
 
 def test_a_file_keeps_its_encoding_line_ends_and_mode(engine, project):

@@ -4,6 +4,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from wherry_plugins.hands.runner import RESTARTED
 from wherry_plugins.testkit.api import CallTool, Say, eventually
 
 
@@ -70,6 +71,20 @@ def test_an_agents_command_waits_runs_once_and_outlives_the_engine(stand_in, eng
     pid = pid_in(project.path / "long")
     engine.json("pane", "close", agent.id)
     assert is_gone(pid)
+
+
+def test_output_outlasts_a_restart_even_if_the_command_ends_meanwhile(engine, project):
+    line = "seq 9999; echo $$ >pid; until [ -e go ]; do sleep 0.01; done; echo last; exit 3"
+    assert engine.run("run", "--timeout", "0", "--", line).returncode == 4
+    pid_in(project.path / "pid")
+    (action,) = engine.json("action", "list")
+    before = engine.json("action", "show", action["id"])["output"]
+    engine.json("engine", "restart")
+    assert engine.json("action", "show", action["id"])["output"] == before
+    engine.kill()
+    (project.path / "go").touch()
+    said = engine.run("run", "wait", action["id"]).stdout
+    assert said == f"{RESTARTED}last\n[It exited with 3.]\n"
 
 
 def test_ctrl_c_ends_the_command(engine, project, sandbox):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from wherry_plugins.jail.api import Cell
 from wherry_plugins.testkit.api import eventually, require
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="bubblewrap is for Linux")
@@ -47,6 +48,18 @@ def test_writes_vanish_and_nothing_else_is_in_reach(method, stand_in, engine, pr
     assert "wrecked" not in project.git("log", "--all", "--format=%s")
     assert jailed("git status --short")["discarded"] == []
 
+    engine.run("run", "--timeout", "0", "--", "touch own; sleep 99", cwd=top)
+    scratch = sandbox.wherry_home / "data/jail"
+    eventually(lambda: list(scratch.glob("*/view-0/own")), "the command to start")
+    (top / "edited").write_text("by someone else, meanwhile")
+    (top / "gone").rename(top / "moved")
+    stopped = engine.json("run", "stop", engine.json("action", "list")[0]["id"])
+    assert stopped["discarded"] == ["added own"]
+
+    project.git("init", "nested")
+    done = engine.json("run", "--dir", "nested", "--", "touch x; git add x; git commit -m x")
+    assert sorted(done["discarded"]) == ["added nested/x", "changed nested/.git/"]
+
     (outside := sandbox.home / "diary").write_text("private")
     for path in (outside, project.path / "same", sandbox.wherry_home / "run", "/etc/shadow"):
         assert "No such file" in jailed(f"ls {path}")["output"]
@@ -59,8 +72,13 @@ def test_writes_vanish_and_nothing_else_is_in_reach(method, stand_in, engine, pr
     assert "WHERRY_PORT" in everyones
     assert [word for word in ("dummy", "TOKEN", "WHERRY_HOME") if word in everyones] == []
     assert engine.json("approval", "list") == []
-    scratch = sandbox.wherry_home / "data/jail"
     eventually(lambda: not any(scratch.iterdir()), "the views to be thrown away")
+
+
+def test_a_home_among_the_systems_folders_is_hidden(sandbox):
+    cell = Cell(str(require("bwrap")), sandbox.root, (), (), (Path("/usr/share"),), True)
+    done = sandbox.run(cell.around(["/bin/ls", "-A", "/usr/share"], Path("/")))
+    assert (done.returncode, done.stdout) == (0, "")
 
 
 def test_with_no_jail_it_says_so_and_asks_whatever_the_rules(stand_in, engine, project, sandbox):

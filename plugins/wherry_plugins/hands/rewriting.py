@@ -1,11 +1,11 @@
 """Works out what an edit would make of a file's text. It blocks."""
 
-import io
 from typing import Annotated
 
 import attrs
 
 from wherry.api import Arg, BadInput
+from wherry_plugins.hands.diffing import unified
 
 LONGEST = 1 << 20
 """Characters in each text, and in the diff that the person must read."""
@@ -26,13 +26,15 @@ def rewritten(name: str, text: str | None, edit: Edit) -> str:
     """`text` has LF line ends, and is None if there is no such file."""
     if any(len(each or "") > LONGEST for each in (edit.old, edit.new, edit.content)):
         raise BadInput(f"the text is over the limit of {LONGEST:,} characters. Edit it in parts.")
+    if edit.path.endswith("/"):
+        raise BadInput(f"{edit.path} names a folder. Name a file in it.")
     if edit.content is not None and (edit.old, edit.new) == (None, None):
-        result = added = edit.content if text is None else _with_lf(edit.content)
-    elif edit.content is None and edit.old and edit.new is not None:
+        result = added = edit.content if text is None else _plain(edit.content)
+    elif edit.content is None and (old := _plain(edit.old or "")) and edit.new is not None:
         if text is None:
             raise BadInput(f"there is no file {name}. To make it, give its content.")
-        added = _with_lf(edit.new)
-        result = _replaced(name, text, _with_lf(edit.old), added, everywhere=edit.all)
+        added = _plain(edit.new)
+        result = _replaced(name, text, old, added, everywhere=edit.all)
     else:
         raise BadInput("give either some old text and its new text, or the whole content.")
     if "\0" in added:
@@ -50,14 +52,8 @@ def rewritten(name: str, text: str | None, edit: Edit) -> str:
 
 
 def diff(name: str, before: str | None, after: str) -> str:
-    from dulwich.patch import unified_diff
-
-    def lines(text: str) -> list[bytes]:
-        return io.BytesIO(text.encode(errors="backslashreplace")).readlines()
-
-    ends = ("/dev/null" if before is None else f"a/{name}", f"b/{name}")
-    old, new = [each.encode(errors="backslashreplace") for each in ends]
-    text = b"".join(unified_diff(lines(before or ""), lines(after), old, new)).decode()
+    text = unified("/dev/null" if before is None else f"a/{name}", f"b/{name}", before or "", after)
+    text = text.encode(errors="backslashreplace").decode()
     if len(text) > LONGEST:
         raise BadInput(f"the diff is over the limit of {LONGEST:,} characters. Edit it in parts.")
     return text
@@ -79,8 +75,9 @@ def _replaced(name: str, text: str, old: str, new: str, *, everywhere: bool) -> 
     return text.replace(old, new)
 
 
-def _with_lf(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def _plain(text: str) -> str:
+    """Without the line ends and byte order mark of the file that it was copied from."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _is_unicode(text: str) -> bool:

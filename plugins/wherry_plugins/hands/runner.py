@@ -2,8 +2,8 @@
 
 import shutil
 import time
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import closing
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager, closing
 from functools import partial
 
 import attrs
@@ -14,7 +14,7 @@ from wherry.lineage import Mark, new_mark
 from wherry_plugins.agents.api import Agents, Write
 from wherry_plugins.commands.api import Commands
 from wherry_plugins.hands.history import Action, History
-from wherry_plugins.hands.output import INTO_FIFO, Output
+from wherry_plugins.hands.output import INTO_FIFO, Output, fifos
 from wherry_plugins.jail.api import Cell, environment
 from wherry_plugins.snapshots.api import in_thread
 
@@ -22,7 +22,7 @@ MOST_DISCARDED = 50
 MOST_REMEMBERED = 32
 JAIL_BYTES = 8 << 30
 """A jailed command is ended once the disk has lost this much, or half of what it had free."""
-RESTARTED = "[wherry's engine restarted, and what came before is lost]\n"
+RESTARTED = "[wherry's engine crashed, and the output before that is lost]\n"
 
 
 @attrs.frozen
@@ -30,6 +30,8 @@ class Process:
     mark: int
     limit: float
     cell: Cell | None
+    dropped: int | None = None
+    """Bytes of output, if an engine stopped in good order and saved the rest."""
 
 
 @attrs.define
@@ -97,11 +99,31 @@ class Runner:
         plain = {"TERM": "dumb", "NO_COLOR": "1", "GIT_TERMINAL_PROMPT": "0"}
         await context.get(Commands).start(_mark(run), argv, action.dir, {**env, **plain})
 
+    @asynccontextmanager
+    async def _output(self, run: Run, *, is_new: bool) -> AsyncIterator[Output]:
+        """It is handed from one engine to the next."""
+        history, kept, dropped = self._context.get(History), RESTARTED * (not is_new), 0
+        if run.process.dropped is not None:
+            kept, dropped = (await history.get(run.action.id)).output, run.process.dropped
+            run.process = attrs.evolve(run.process, dropped=None)
+            await history.save(run.action, run.call, run.process)
+        run.output = output = Output(self._folder / run.action.id, kept, dropped)
+        try:
+            with closing(output):
+                yield output
+        except BaseException:
+            run.output = None
+            action = attrs.evolve(run.action, output=output.kept)
+            process = attrs.evolve(run.process, dropped=output.dropped)
+            with trio.CancelScope(shield=True):
+                await history.save(action, run.call, process)
+            raise
+        run.output = None
+
     async def _see_through(self, run: Run, launch: Callable[[], Awaitable[None]] | None) -> None:
         context, action, cell, code = self._context, run.action, run.process.cell, None
         commands = context.get(Commands)
-        with closing(Output(self._folder / action.id)) as output:
-            run.output = output
+        async with self._output(run, is_new=launch is not None) as output:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(output.collect)
                 nursery.start_soon(_hold_to_limits, run)
@@ -115,8 +137,8 @@ class Runner:
                 if code is None:
                     await commands.end(_mark(run))
                 nursery.cancel_scope.cancel()
-            text, run.output = RESTARTED * (launch is None) + output.text(), None
-        changes = await in_thread(cell.changes) if cell and (code is not None or text) else []
+            text = output.text()
+        changes = await in_thread(cell.changes) if cell else []
         if (more := len(changes) - MOST_DISCARDED) > 0:
             changes[MOST_DISCARDED:] = [f"and {more:,} more"]
         run.action = attrs.evolve(
@@ -135,7 +157,8 @@ class Runner:
         await self._clear_up(run)
 
     async def _clear_up(self, run: Run) -> None:
-        (self._folder / run.action.id).unlink(missing_ok=True)
+        for fifo in fifos(self._folder / run.action.id):
+            fifo.unlink(missing_ok=True)
         if cell := run.process.cell:
             await self._context.get(Commands).end(_mark(run))
             await cell.discard()

@@ -3,6 +3,7 @@
 import functools
 import glob
 import os
+import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -12,10 +13,12 @@ import attrs
 import trio
 
 from wherry.api import Failed
-from wherry_plugins.jail.differences import differences
+from wherry_plugins.jail.differences import Copied, differences
 
 HOME = "/tmp/home"
 TMP_BYTES = 2 << 30
+TICK_SECONDS = 0.01
+"""Of the clock that dates files, which tells the copying from the command's own writes."""
 _SYSTEM = (
     "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /etc/alternatives /etc/ld.so.*"
     " /etc/passwd /etc/group /etc/hosts /etc/nsswitch.conf /etc/localtime /etc/os-release"
@@ -48,11 +51,14 @@ class Cell:
     tops: tuple[Path, ...]
     """The checkout, and git's folder if that is elsewhere."""
     readable: tuple[Path, ...]
+    private: tuple[Path, ...]
+    """Never shown, even where a system keeps them under `/usr`."""
     is_overlay: bool
 
     async def build(self, *, empty: bool = False) -> None:
+        os.makedirs(self.scratch / "begun", 0o700)
         for number, top in enumerate(self.tops):
-            os.makedirs(self._view(number), 0o700)
+            os.mkdir(self._view(number), 0o700)
             os.mkdir(self.scratch / f"work-{number}")
             if not (self.is_overlay or empty):
                 copy = ["cp", "-a", "--reflink=auto", f"{top}/.", str(self._view(number))]
@@ -60,9 +66,15 @@ class Cell:
                 if done.returncode:
                     cause = done.stderr.decode(errors="replace").partition("\n")[0]
                     raise Failed(f"cannot copy {top} for the jail: {cause}. Nothing was run.")
+        if not (self.is_overlay or empty):
+            await trio.sleep(TICK_SECONDS)
+        os.mkdir(self.scratch / "built")
 
     def around(self, argv: Sequence[str], folder: Path) -> list[str]:
         words: list[object] = [self.program, *_WALLS.split(), *_system()]
+        for each in self.private:
+            if each.is_dir() and any(each.is_relative_to(shown) for shown in _SYSTEM.split()):
+                words += ["--size", TMP_BYTES, "--tmpfs", each]
         for each in self.readable:
             words += ["--ro-bind-try", each, each]
         for number, top in enumerate(self.tops):
@@ -73,15 +85,23 @@ class Cell:
 
     def changes(self) -> list[str]:
         """As in `added src/a.py`. It blocks."""
+        try:
+            times = [os.stat(self.scratch / each).st_ctime_ns for each in ("begun", "built")]
+        except FileNotFoundError:  # so the command never began
+            return []
+        copied = None if self.is_overlay else Copied(*times)
         found = [
             (kind, ".git/" * number + path)
             for number, top in enumerate(self.tops)
-            for kind, path in differences(self._view(number), top, is_overlay=self.is_overlay)
+            for kind, path in differences(self._view(number), top, copied)
         ]
-        gits = [path for _, path in found if path.startswith(".git/")]
-        own = [f"{kind} {path}" for kind, path in found if not path.startswith(".git/")]
-        # Even `git status` writes the index.
-        return own + ["changed .git/"] * any(not path.endswith("/index") for path in gits)
+        shown: dict[str, None] = {}
+        for kind, path in found:
+            if not (gits := re.match(r"((?:.*?/)??\.git/)(.+)", path)):
+                shown[f"{kind} {path}"] = None
+            elif gits[2].rpartition("/")[2] != "index":  # which even `git status` writes
+                shown[f"changed {gits[1]}"] = None
+        return list(shown)
 
     async def discard(self) -> None:
         """Unlike `shutil.rmtree`, these manage any depth, and folders that were made unreadable."""

@@ -7,14 +7,23 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 
-def differences(view: Path, real: Path, *, is_overlay: bool) -> Iterator[tuple[str, str]]:
+class Copied(NamedTuple):
+    """When a copy was made, in nanoseconds by the disk's clock."""
+
+    begun: int
+    ended: int
+
+
+def differences(view: Path, real: Path, copied: Copied | None) -> Iterator[tuple[str, str]]:
     """`added`, `changed` or `deleted`, and a path. A whole folder is one, and ends in a slash.
 
-    An overlay's `view` holds only what was written, and a copy holds everything.
+    An overlay's `view` holds only what was written, and a copy holds everything. So a copy also
+    differs where someone else has changed the real folder meanwhile, and that is left out.
     """
-    pending = [("", not is_overlay)]
+    pending = [("", copied is not None)]
     while pending:
         folder, is_whole = pending.pop()
         with suppress(OSError):  # it was made unreadable, or the real one has just gone
@@ -22,14 +31,25 @@ def differences(view: Path, real: Path, *, is_overlay: bool) -> Iterator[tuple[s
             ours, theirs = _entries(view / folder), _entries(real / folder)
             for name in sorted(ours.keys() | theirs.keys() if is_whole else ours):
                 new, old, path = ours.get(name), theirs.get(name), folder + name
-                if new is None or _is_whiteout(new):
+                if new and old and all(e.is_dir(follow_symlinks=False) for e in (new, old)):
+                    pending.append((f"{path}/", is_whole))
+                elif copied and _is_anothers(real / folder, new, old, copied):
+                    continue
+                elif new is None or _is_whiteout(new):
                     yield from [("deleted", _shown(path, old))] if old else ()
                 elif old is None:
                     yield "added", _shown(path, new)
-                elif new.is_dir(follow_symlinks=False) and old.is_dir(follow_symlinks=False):
-                    pending.append((f"{path}/", is_whole))
                 elif not _is_same(new, old):
                     yield "changed", path
+
+
+def _is_anothers(
+    folder: Path, new: os.DirEntry[str] | None, old: os.DirEntry[str] | None, copied: Copied
+) -> bool:
+    """The real one has changed since the copy, and nothing shows that the command touched it."""
+    real = old.stat(follow_symlinks=False) if old else folder.stat()
+    is_touched = new and new.stat(follow_symlinks=False).st_ctime_ns >= copied.ended
+    return real.st_ctime_ns > copied.begun and not is_touched
 
 
 def _entries(folder: Path) -> dict[str, os.DirEntry[str]]:

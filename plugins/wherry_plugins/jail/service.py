@@ -77,11 +77,12 @@ class Jail:
         top, git_dir = place.checkout, place.project.git_dir
         tops = (top, git_dir) if git_dir and not git_dir.is_relative_to(top) else (top,)
         readable = _expanded(self._context.settings[READABLE])
-        private = (*self._context.get(Projects).storage, Path.home())
+        private = (*self._context.get(Projects).storage, Path.home().resolve())
         for shown in (*tops, *readable):
             if any(each.is_relative_to(shown.resolve()) for each in private):
                 raise Unavailable(f"{shown} holds your home folder, or wherry's own files")
-        cell = Cell(self._program(), self._folder / secrets.token_hex(6), tops, readable, True)
+        scratch = self._folder / secrets.token_hex(6)
+        cell = Cell(self._program(), scratch, tops, readable, tuple(sorted(private)), True)
         if (key := (cell.program, tops)) not in self._overlays:
             works = await _failure(cell) is None
             if not works and (cause := await _failure(attrs.evolve(cell, is_overlay=False))):
