@@ -27,9 +27,12 @@ def test_loading_scripting_and_requests_each_ask(agent, elsewhere, world):
         assert "6 * 7" in agent.question()["detail"]
         assert agent.approve()["value"] == "42"
 
-    agent("eval", "document.title", code=4)
-    agent("open", agent.url)
-    assert "has changed" in world.engine.run("approval", "approve", agent.question()["id"]).stderr
+    for url in (f"{elsewhere.url}/html?other", agent.url):
+        agent("eval", "1;\ndocument.title", code=4)
+        asked = agent.question()
+        assert (asked["detail"], "\n" in asked["summary"]) == ("1;\ndocument.title", False)
+        agent("open", url)
+        assert "has changed" in world.engine.run("approval", "approve", asked["id"]).stderr
     assert elsewhere.site not in agent("requests")
     agent("requests", "--elsewhere", code=4)
     assert elsewhere.site in "".join(agent.approve())

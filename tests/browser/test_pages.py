@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from wherry_plugins.browser.secrecy import Secrets
+
 pytestmark = [pytest.mark.engine, pytest.mark.browser]
 
 FORM = """<title>Order</title><nav><a href="/">Home</a></nav><h1>Your <i>order</i></h1>
@@ -146,6 +148,14 @@ def test_nothing_hangs_or_is_saved(agent, world):
     assert "wants a user and a password" in agent("open", f"{agent.url}/private", code=1)
     assert list(world.sandbox.root.rglob("saved-by-the-page*")) == []
     assert not opened.exists()
+
+
+def test_a_short_cookie_does_not_garble_other_words():
+    (secrets := Secrets()).note_cookie("id", "1")
+    assert (
+        secrets.clean("grid=1 ?id=12 a; id=1;\\nid=1")
+        == "grid=1 ?id=12 a; [redacted];\\n[redacted]"
+    )
 
 
 def test_cookies_and_credentials_stay_hidden(agent, world):

@@ -53,7 +53,8 @@ class Evaluated:
 def _asking(request: Script) -> str:
     if len(request.script) > LONGEST_SCRIPT:
         raise BadInput(f"that script is over the limit of {LONGEST_SCRIPT} characters.")
-    return f"run this script in {{}}:\n{request.script}"
+    gist = " ".join(request.script.split())
+    return f"run a script in {{}}: {gist[:200]}{'…' * bool(gist[200:])}\n{request.script}"
 
 
 def _show_value(result: Evaluated) -> str:

@@ -11,6 +11,7 @@ MOST_SECRETS = 500
 LONGEST_SHOWN_URL = 300
 
 _PRIVATE_HEADER = r"(?i)cookie|auth(?!ority)|token|secret|passw|session|[cx]srf|api[-_]?key"
+_WORD_START = r"(?:(?<!\w)|(?<=\\[nrt])|(?<=%[\dA-F]{2}))"  # also after an escape
 _USER_AND_PASSWORD = r"(?<=://)[^\s/?#\"]*@"
 
 
@@ -35,11 +36,12 @@ class Secrets:
     """Those that one agent's pages have been seen to hold, the latest last."""
 
     def __init__(self) -> None:
-        self._hidden: dict[str, None] = {}
+        self._hidden: dict[str, bool] = {}
+        """With whether it is hidden even inside a longer word."""
 
     def note_cookie(self, name: str, value: str) -> None:
         if name and value:
-            self._hide(f"{name}={value}")
+            self._hide(f"{name}={value}", anywhere=_looks_secret(value))
         for form in {value, unquote(value)}:
             if _looks_secret(form):
                 self._hide(form)
@@ -52,15 +54,18 @@ class Secrets:
             elif re.search(_PRIVATE_HEADER, name) and _looks_secret(last := value.split(" ")[-1]):
                 self._hide(last)
 
-    def _hide(self, text: str) -> None:
+    def _hide(self, text: str, *, anywhere: bool = True) -> None:
         self._hidden.pop(text, None)
-        self._hidden[text] = None
+        self._hidden[text] = anywhere
         if len(self._hidden) > MOST_SECRETS:
             del self._hidden[next(iter(self._hidden))]
 
     def clean(self, text: str) -> str:
         for secret in sorted(filter(text.__contains__, self._hidden), key=len, reverse=True):
-            text = text.replace(secret, REDACTED)
+            if self._hidden[secret]:
+                text = text.replace(secret, REDACTED)
+            else:  # the cookie `id=1` is not in `grid=12`
+                text = re.sub(rf"{_WORD_START}{re.escape(secret)}(?!\w)", REDACTED, text)
         return without_password(text)
 
     def quote(self, text: str, longest: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -60,36 +61,41 @@ def refuse_wherry(site: Site, standing: Standing) -> None:
         raise Refused(f"{site} is wherry's own, and the browser never opens that.")
 
 
-def _id(page: Page) -> str:
-    """An approval is void once the page has gone to another site."""
-    return f"{page.id} {page.site}"
+def _id(page: Page, *, exact: bool = False) -> str:
+    """An approval is void once the page has gone to another site or, if `exact`, address."""
+    address = hashlib.sha256(page.url.encode(errors="replace")).hexdigest()[:24]
+    return f"{page.id} {page.site}" + f" {address}" * exact
 
 
 def the_page(
     verb: Callable[[Any], str] | str, *, prying: Callable[[Any], bool] | None = None
 ) -> Callable[[Call, Any], Awaitable[Target]]:
     """An operation's `target`. Leave to load a site covers looking at it and using it. What is
-    `prying` is free only on a dev server, and never free where that function says so."""
+    `prying` is free only on a dev server, and never free where that function says so.
+    All after the first line of `verb` is the approval's detail."""
 
     async def resolve(call: Call, request: Any) -> Target:
         page = await find_page(call, request.page)
         refuse_taken(call, page)
-        name, site, visitor = _id(page), page.site, page.visitor
+        name, exact, site, visitor = _id(page), _id(page, exact=True), page.site, page.visitor
         where = f"page {page.id}, at {visitor.secrets.url(page.url)}"
         if prying:
             is_free = not prying(request) and await visitor.is_dev_server(site)
         else:
             ruling = site and await visitor.permits.judge(visitor.seat, site)
             is_free = not ruling or ruling.may_load or ruling.standing is Standing.SILENT
-        summary = verb(request).replace("{}", where, 1) if callable(verb) else f"{verb} {where}"
-        return Target(name, summary, Reach.OWN if is_free else Reach.FOREIGN)
+        words = verb(request).replace("{}", where, 1) if callable(verb) else f"{verb} {where}"
+        summary, _, detail = words.partition("\n")
+        if is_free or call.caller.is_person:
+            return Target(name, summary, Reach.OWN, detail=detail)
+        return Target(exact, summary, Reach.FOREIGN, detail=detail)
 
     return resolve
 
 
 def check_judged(call: Call, page: Page) -> None:
-    if call.target is None or call.target.id != _id(page):
-        raise Failed(f"page {page.id} has just gone to another site. Take a snapshot.")
+    if call.target is None or call.target.id not in (_id(page), _id(page, exact=True)):
+        raise Failed(f"page {page.id} has just gone elsewhere. Take a snapshot.")
 
 
 @asynccontextmanager
