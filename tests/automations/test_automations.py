@@ -1,11 +1,12 @@
-import json
 import plistlib
 import shlex
+import shutil
 import sqlite3
+import time
 from pathlib import Path
 
-import pytest
-
+from wherry.connection import Connection
+from wherry.runtime import RunFolder
 from wherry_plugins.testkit.api import Run, Say, UsageLimit, WriteFile, eventually, require
 
 KEY = "sk-ant-api03-" + "a1B2c3D4" * 8
@@ -16,19 +17,24 @@ def add(engine, name, *options):
     return engine.json("automation", "add", name, *options)
 
 
+def ask(engine, verb, **arguments):
+    """Without the CLI, which would be a new process for each poll."""
+    with Connection(RunFolder(str(engine.sandbox.wherry_home / "run")), timeout=90) as connection:
+        connection.cwd = str(engine.cwd)
+        return connection.call(f"automation.{verb}", **arguments)
+
+
 def run(engine, name):
-    done = engine.run("automation", "run", name, "--wait", "--json")
-    assert done.stdout, done.stderr + engine.logs()
-    return json.loads(done.stdout)
+    return ask(engine, "run", name=name, wait=True)
 
 
 def listed(engine, name):
-    return next(each for each in engine.json("automation", "list") if each["name"] == name)
+    return next(each for each in ask(engine, "list") if each["name"] == name)
 
 
 def latest(engine, name, state, *, is_over=True):
     def found():
-        runs = engine.json("automation", "history", name)
+        runs = ask(engine, "history", name=name)
         return (
             runs and runs[0]["state"] == state and bool(runs[0]["finished"]) == is_over and runs[0]
         )
@@ -49,11 +55,13 @@ def test_commands_their_output_and_their_caps(engine, project):
         (("--at", "2020-01-01T10:00", "--command", "true"), "is in the past"),
         ((*YEARLY, "--tz", "Mars/Olympus", "--command", "true"), "no time zone"),
         ((*YEARLY, "--command", "true", "--limit", "5h"), "4 hours at most"),
+        ((*YEARLY, "--prompt", "hi", "--model", "m. It says:\n\nhello"), "one line"),
         ((*YEARLY, "--away", "--command", "true"), "one of --cron"),
         ((*YEARLY, "--prompt", "hi", "--agent", "claude"), "cannot find Claude Code"),
     ]:
         done = engine.run("automation", "add", "bad", *options)
         assert (done.returncode, why in done.stderr) == (2, True), done.stderr
+    assert "how runs are named" in engine.run("automation", "add", "r1", "--away").stderr
 
     project.write("key", KEY)
     noisy = "seq 5000; cat key; echo; echo $PRIVATE; exit 3"
@@ -71,7 +79,8 @@ def test_commands_their_output_and_their_caps(engine, project):
     assert listed(engine, "noisy")["note"] == "it failed 3 times in a row"
 
     add(engine, "slow", *YEARLY, "--limit", "1s", "--command", "sleep 600")
-    assert run(engine, "slow")["note"] == "its time ran out"
+    done = engine.run("automation", "run", "slow", "--wait")
+    assert (done.returncode, "failed: its time ran out" in done.stdout) == (1, True)
     assert engine.json("pane", "list") == []
     engine.json("automation", "dismiss", "slow")
     assert [each["name"] for each in engine.json("automation", "inbox")] == ["noisy"]
@@ -95,6 +104,7 @@ def test_waking_gives_one_catch_up_and_one_summary(engine, project):
                 f" WHERE number = {number}"
             )
     db.close()
+    engine.run("engine", "start")
     latest(engine, "nightly", "done")
     assert (project.path / "log").read_text() == "ran\n"
     summary = engine.json("automation", "summary")
@@ -117,6 +127,7 @@ def test_away_is_once_for_each_absence(engine, project):
     terminal.wait_text("a script typed this")
     terminal.send("x")
     eventually(lambda: log.read_text() == "ran\n" * 2, "a second absence")
+    assert ask(engine, "change", name="tidy", away=True)["when"]["away"] == 1
 
 
 def test_an_agents_automation_is_judged_and_has_only_its_rights(stand_in, engine, project):
@@ -135,9 +146,12 @@ def test_an_agents_automation_is_judged_and_has_only_its_rights(stand_in, engine
     assert does("run", "raw")[0] == does("arm", "raw")[0] == 4
     engine.json("automation", "arm", "raw")
     assert does("change", "raw", "--command", "wherry config set frontend web")[0] == 4
+    assert "arm raw --revision 2`" in ask(engine, "show", name="raw")["text"]
     assert engine.run("automation", "arm", "raw", "--revision", "1").returncode == 3
 
     engine.json("automation", "pause", "talk")
+    assert (does("pause", "talk", "--reason", "mine")[0], does("run", "talk")[0]) == (0, 3)
+    assert listed(engine, "talk")["note"] == "you paused it"
     assert does("arm", "talk")[0] == 4
     engine.json("automation", "remove", "talk")
     assert does("add", "talk", *YEARLY, "--prompt", "hello")[0] == 0
@@ -167,10 +181,30 @@ def test_a_tighter_preset_disarms_and_depth_is_inherited(stand_in, engine, proje
     assert run(engine, "first")["state"] == "done"
     assert "only 2 deep" in run(engine, "second")["output"]
 
-    engine.json("automation", "change", "first", "--at", "in 2s")
     engine.configure('[autonomy]\npreset = "manual"\n')
+    ask(engine, "change", name="first", at="in 1s")
     assert "waits to be armed" in latest(engine, "first", "refused")["note"]
-    assert [each["kind"] for each in engine.json("approval", "list")] == ["arming"]
+    [asked] = engine.json("approval", "list")
+    assert asked["kind"] == "arming"
+
+    # Nothing of a project that is gone waits for ever.
+    engine.cwd = engine.sandbox.home
+    shutil.rmtree(project.path)
+    engine.json("approval", "reject", asked["id"])
+    assert (ask(engine, "summary")["to_arm"], ask(engine, "summary")["inbox"]) == ({}, {})
+
+
+def test_one_stop_leaves_no_agents_work_about_to_start(stand_in, engine):
+    agent = stand_in()
+    for name in ("a", "b", "own"):
+        ask(engine, "add", name=name, cron="@yearly", command="sleep 600")
+    ask(engine, "add", name="talk", cron="@yearly", prompt="hello", agent="stub")
+    assert agent.run("automation", "add", "theirs", *YEARLY, "--command", "true")[0] == 0
+    runs = {name: ask(engine, "run", name=name) for name in ("a", "b", "own", "talk", "theirs")}
+    halted = engine.json("automation", "stop")
+    assert halted == {"paused": ["theirs"], "dropped": [runs["talk"]["id"], runs["theirs"]["id"]]}
+    assert (listed(engine, "own")["last"], listed(engine, "talk")["armed"]) == ("queued", True)
+    assert agent.run("automation", "arm", "theirs")[0] == 4
 
 
 def test_two_run_at_once_and_outlive_the_engine(stand_in, engine):
@@ -206,7 +240,7 @@ def test_a_real_agents_scheduled_run_ends_in_the_inbox_and_lands(claude, engine,
     claude.configure({"permissions": {"allow": ["Write"]}})
     export(engine.sandbox, "ANTHROPIC_API_KEY")
     model.on("write the news", WriteFile("NEWS.md", "All is well.\n"), Say("I wrote NEWS.md."))
-    add(engine, "news", "--at", "in 2s", "--prompt", "Please write the news")
+    add(engine, "news", "--at", "in 1s", "--prompt", "Please write the news")
     latest(engine, "news", "done")
     [result] = engine.json("automation", "inbox", "--diff")
     assert (result["cause"], result["output"]) == ("schedule", "I wrote NEWS.md.")
@@ -226,17 +260,17 @@ def test_a_budget_and_a_usage_limit_are_not_failures(claude, stand_in, engine, p
     model.on("spend", Run("ls"), Run("touch dear"))
     model.on("run dry", UsageLimit(7200))
     engine.configure("automations.daily_budget = 0.01\nsessions.prices.dear = [999, 999, 9, 9]\n")
-    add(engine, "dry", "--cron", "@hourly", "--prompt", "run dry", "--agent", "claude")
+    hourly = ("--cron", f"{(time.gmtime().tm_min + 30) % 60} * * * *", "--tz", "UTC")  # not now
+    add(engine, "dry", *hourly, "--prompt", "run dry", "--agent", "claude")
     engine.json("automation", "run", "dry")
-    words = ("dear", "--at", "in 2s", "--prompt", "spend", "--agent", "claude", "--model", "dear")
+    words = ("dear", "--at", "in 1s", "--prompt", "spend", "--agent", "claude", "--model", "dear")
     assert stand_in().run("automation", "add", *words)[0] == 0
     assert "automations.daily_budget" in latest(engine, "dear", "limited")["note"]
     resets_at = latest(engine, "dry", "limited")["resets_at"]
     assert (listed(engine, "dry")["armed"], listed(engine, "dry")["next"]) == (True, resets_at)
 
 
-@pytest.mark.parametrize("system", ["systemd", "launchd"])
-def test_the_login_service(engine, system):
+def check_service(engine, system):
     def service(*words):
         return engine.json("automation", "service", "--system", system, *words)
 
@@ -257,3 +291,8 @@ def test_the_login_service(engine, system):
     path.write_text("my own")
     assert engine.run("automation", "service", "--system", system, "--install").returncode == 2
     assert path.read_text() == "my own"
+
+
+def test_the_login_service(engine):
+    check_service(engine, "systemd")
+    check_service(engine, "launchd")

@@ -82,6 +82,8 @@ def test_schedules_as_people_type_them(typed, cron):
         ("*/0 * * * *", "minute is wrong"),
         ("0 0 */20 2 mon#2", "would never run"),
         ("0 0 0 * * *", "five fields"),
+        ("*/90 * * * *", "more than an hour"),
+        ("0 */36 * * *", "more than a day"),
         ("@reboot", "five fields"),
         ("", "five fields"),
         ("1," * 999, "over the limit"),
@@ -100,6 +102,9 @@ def test_a_bad_schedule_is_refused_with_the_reason(typed, why):
         ("4:30 PM", "2026-06-10T16:30+02:00"),
         ("12am", "2026-06-11T00:00+02:00"),
         ("tomorrow at 9am", "2026-06-11T09:00+02:00"),
+        ("9 a.m. tomorrow", "2026-06-11T09:00+02:00"),
+        ("2026-12-01 9pm", "2026-12-01T21:00+01:00"),
+        ("2026-12-01 08:00 UTC", "2026-12-01T08:00Z"),
         ("Wed noon", "2026-06-17T12:00+02:00"),
         ("friday 17:00", "2026-06-12T17:00+02:00"),
         ("in 1h 30m", "2026-06-10T16:30+02:00"),
@@ -119,6 +124,9 @@ def test_times_as_people_type_them(typed, meant):
         ("2026-10-25 02:30", r"comes twice.*02:30\+02:00 or 2026-10-25T02:30\+01:00"),
         ("2027-03-28 02:30", "the clocks go forward"),
         ("2026-12-01", "no time of day"),
+        ("2030-W01", "no time of day"),
+        ("friday midnight", "the start or the end"),
+        ("today 9am friday", "such as 14:30"),
         ("in 5 parsecs", "a length of time"),
         *((each, "such as 14:30") for each in ["9", "25:00", "13pm", "1/2/2027", "soon 9:00", ""]),
         *((each, "such as 14:30") for each in ["9999-12-31T23:59", "in 999999999d"]),
@@ -132,6 +140,9 @@ def test_a_time_that_is_unclear_is_refused(typed, why):
 def test_zones():
     typed = ["europe/vienna", "New York", "utc"]
     assert [parsing.parse_zone(each, {}) for each in typed] == [VIENNA, YORK, "UTC"]
+    assert parsing.parse_zone("São Paulo", {}) == "America/Sao_Paulo"
+    for offset, hours in {"GMT+2": 2, "utc-05:00": -5, "Etc/GMT+2": -2}.items():
+        assert When(parsing.parse_zone(offset, {})).local(NOW).utcoffset() == timedelta(hours=hours)
     assert parsing.parse_zone(None, {"TZ": f":{HOWE}"}) == HOWE
     with pytest.raises(BadInput, match="Did you mean Europe/Vienna"):
         parsing.parse_zone("Europe/Viena", {})

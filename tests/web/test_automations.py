@@ -6,10 +6,10 @@ from wherry_plugins.testkit.api import eventually
 from wherry_plugins.testkit.browser import card
 
 
-def test_adding_arming_and_landing(stand_in, engine, project, chromium):
+def test_absences_adding_arming_and_landing(stand_in, engine, project, chromium):
     engine.configure('[autonomy]\npreset = "manual"\n')
     agent = stand_in("--name", "first")
-    page = chromium.open()
+    page = open_after_an_absence(engine, project, chromium)
     page.get_by_role("navigation", name="Rail").get_by_role("button", name="Automations").click()
     page.get_by_role("button", name="New automation").click()
     page.get_by_label("Name", exact=True).fill("news")
@@ -39,7 +39,8 @@ def test_adding_arming_and_landing(stand_in, engine, project, chromium):
     assert (project.path / "NEWS").read_text() == "<b>fine</b>\n"
 
 
-def test_input_outside_any_pane_ends_an_absence(engine, project, chromium):
+def open_after_an_absence(engine, project, chromium):
+    """Input outside any pane ends an absence."""
     log = project.path / "log"
     engine.json("automation", "add", "a", "--away", "--after", "1s", "--command", "echo >> log")
     eventually(lambda: engine.json("automation", "summary")["ran"], "the first absence")
@@ -49,3 +50,5 @@ def test_input_outside_any_pane_ends_an_absence(engine, project, chromium):
     page.clock.set_system_time(time.time() + 60)
     page.mouse.move(50, 50)
     eventually(lambda: log.read_text() == "\n" * 3, "a third absence")
+    engine.json("automation", "remove", "a")
+    return page

@@ -5,7 +5,7 @@ from contextlib import suppress
 import attrs
 
 from wherry.api import ApprovalStatus, Call, Context, Origin, Refused, WherryError
-from wherry_plugins.automations import editing, wording
+from wherry_plugins.automations import authority, editing, pausing, wording
 from wherry_plugins.automations.ledger import Ledger
 from wherry_plugins.automations.records import Automation, Standing
 from wherry_plugins.inbox.api import Item, Kind, WaitingChanged, asked_at
@@ -58,14 +58,15 @@ class Unarmed:
         context = self._context
         if (automation := self._automations().get(name)) is None:
             raise Refused("that automation has just been changed or removed.")
-        there = attrs.evolve(call, origin=Origin(str(automation.project)))
         if approve:
+            there = attrs.evolve(call, origin=Origin(str(automation.project)))
             await context.dispatch(
                 there, editing.arm, editing.Arm(automation.name, automation.revision)
             )
             return
         why = "you declined it" + f": {reason}" * bool(reason.strip())
-        await context.dispatch(there, editing.pause, editing.Pause(automation.name, why))
+        async with context.get(Ledger).changing:  # its project's folder may be gone
+            await pausing.set_paused(call, authority.still(call, automation), why)
         pane = automation.author and context.get(Panes).get(automation.author.id)
         if pane and reason.strip():
             with suppress(WherryError):  # it has exited, or takes no turns

@@ -28,6 +28,7 @@ AWAY_SECONDS = 15 * 60
 LONGEST_RUN = 4 * 3600
 LONGEST_TEXT = 32 << 10
 LONGEST_NAME = 48
+LONGEST_OPTION = 200
 
 Name = Annotated[str, Arg("the automation's name", "NAME", complete="automation.list")]
 Revision = Annotated[int | None, Arg("only if it has not been changed since this one", "N")]
@@ -75,6 +76,8 @@ def check_name(name: str) -> str:
             f"cannot name an automation {name!r:.80}: use up to {LONGEST_NAME} letters, digits,"
             " dots, dashes and spaces, starting with a letter or digit."
         )
+    if re.fullmatch(r"r[0-9]+", name):
+        raise BadInput(f"cannot name an automation {name}: that is how runs are named.")
     return name
 
 
@@ -98,8 +101,9 @@ async def when_of(call: Call, asked: Timing, now: float, old: When | None = None
             )
         return when
     if is_away:
-        after = asked.after
-        return When(zone, away=parsing.parse_duration(after, "--after") if after else AWAY_SECONDS)
+        if asked.after is None:
+            return When(zone, away=(old and old.away) or AWAY_SECONDS)
+        return When(zone, away=parsing.parse_duration(asked.after, "--after"))
     assert old
     return attrs.evolve(old, zone=zone)
 
@@ -118,6 +122,9 @@ async def job_of(call: Call, asked: Draft, old: Job | None = None) -> Job:
     options = {key: getattr(asked, key) for key in ("agent", "model", "account")}
     if job.command and (wrong := [key for key, value in options.items() if value]):
         raise BadInput(f"--{wrong[0]} is for a prompt, and not for a command.")
+    for key, value in options.items():  # each is shown to the person who arms it
+        if value and not (value.isprintable() and len(value) <= LONGEST_OPTION):
+            raise BadInput(f"--{key} must be one line of up to {LONGEST_OPTION} characters.")
     if job.command or asked.agent not in (None, job.agent):
         job = attrs.evolve(job, agent=None, model=None, account=None)
     if job.prompt and asked.worktree is False:

@@ -1,19 +1,17 @@
-"""Adding, changing, arming, pausing and removing automations."""
+"""Adding, changing and arming automations."""
 
 import shlex
-from collections.abc import Awaitable, Callable
-from typing import Annotated
 
 import attrs
 
-from wherry.api import Arg, BadInput, Call, Refused, Surface, Target, Waiting, operation
+from wherry.api import BadInput, Call, Refused, Surface, Target, Waiting, operation
 from wherry_plugins.automations import authority, drafting, rules, wording
-from wherry_plugins.automations.authority import ADD, ALLOWED, ARMING
+from wherry_plugins.automations.authority import ADD, ARMING
 from wherry_plugins.automations.clock import Clock
 from wherry_plugins.automations.drafting import Draft, One, Revision
 from wherry_plugins.automations.ledger import Ledger
 from wherry_plugins.automations.listing import Listed, listed, show_standing
-from wherry_plugins.automations.records import Automation, Stage, Standing
+from wherry_plugins.automations.records import Automation, Standing
 from wherry_plugins.panes.api import check_room, has_prompts
 from wherry_plugins.terminals.api import Terminals
 
@@ -66,7 +64,7 @@ async def _the_new_one(call: Call, request: Draft) -> Target:
 
 def _made_live(call: Call, automation: Automation, *, must_wait: bool) -> Automation:
     state, now = Standing.WAITING if must_wait else Standing.ARMED, call.context.get(Clock).now()
-    by_person = call.caller.is_person or (must_wait and _is_persons_to_arm(automation))
+    by_person = call.caller.is_person or (must_wait and is_persons_to_arm(automation))
     automation = attrs.evolve(automation, note=None, failures=0, resting_until=0)
     return attrs.evolve(automation, state=state, since=now, by_person=by_person)
 
@@ -141,11 +139,11 @@ async def change(call: Call, request: Draft) -> Listed:
             seen=old.seen if is_same_time else new.seen,
         )
         if not call.caller.is_person:
-            new = _made_live(call, new, must_wait=call.held or _is_persons_to_arm(old))
+            new = _made_live(call, new, must_wait=call.held or is_persons_to_arm(old))
         return await _store(call, new)
 
 
-def _is_persons_to_arm(automation: Automation) -> bool:
+def is_persons_to_arm(automation: Automation) -> bool:
     """What they have paused or declined stays so until they say otherwise."""
     return automation.state is not Standing.ARMED and automation.by_person
 
@@ -176,54 +174,5 @@ async def arm(call: Call, request: Arm) -> Listed:
                 f" run`, or `wherry automation change {shlex.quote(automation.name)} --at TIME`."
             )
         automation = automation if is_armed else attrs.evolve(automation, seen=now)
-        must_wait = call.held or (_is_persons_to_arm(automation) and not call.caller.is_person)
+        must_wait = call.held or (is_persons_to_arm(automation) and not call.caller.is_person)
         return await _store(call, _made_live(call, automation, must_wait=must_wait))
-
-
-def _the_one(verb: str) -> Callable[[Call, One], Awaitable[Target]]:
-    async def resolve(call: Call, request: One) -> Target:
-        automation = await authority.find(call, request.name)
-        summary = f"{verb} the automation {automation.name} in {automation.project}"
-        return Proposal(f"{automation.name} ({automation.number})", summary, automation=automation)
-
-    return resolve
-
-
-@attrs.frozen
-class Pause(One):
-    reason: Annotated[str, Arg("shown beside it", "TEXT")] = ""
-
-
-@operation("automation.pause", access=ALLOWED, target=_the_one("pause"), show=show_standing)
-async def pause(call: Call, request: Pause) -> Listed:
-    """Stop an automation from starting runs until it is armed again."""
-    ledger, now = call.context.get(Ledger), call.context.get(Clock).now()
-    async with ledger.changing:
-        old = authority.still(call, proposed(call))
-        by_person = call.caller.is_person or _is_persons_to_arm(old)
-        note = request.reason.strip()[:500] or f"{'you' if by_person else 'an agent'} paused it"
-        new = attrs.evolve(old, state=Standing.PAUSED, since=now, by_person=by_person, note=note)
-        await ledger.save(new)
-    _mention_runs(call, new)
-    return listed(ledger, new, now)
-
-
-@operation(
-    "automation.remove",
-    access=ALLOWED,
-    target=_the_one("remove"),
-    show=lambda gone: f"Removed {gone.name}.",
-)
-async def remove(call: Call, request: One) -> Listed:
-    """Remove an automation and its history. What it has left in the inbox stays."""
-    ledger = call.context.get(Ledger)
-    async with ledger.changing:
-        await ledger.remove(automation := authority.still(call, proposed(call)))
-    _mention_runs(call, automation)
-    return listed(ledger, automation, call.context.get(Clock).now())
-
-
-def _mention_runs(call: Call, automation: Automation) -> None:
-    for run in call.context.get(Ledger).unfinished(automation.number):
-        if run.pane and run.state is not Stage.QUEUED:
-            call.notices.append(f"{run.id} goes on. `wherry pane close {run.pane}` stops it.")

@@ -37,11 +37,11 @@ class Launcher:
         self._context, self._settled_by = context, trio.current_time() + SETTLING_SECONDS
 
     async def launch(self, run: Run) -> Run:
-        context = self._context
+        context, ledger = self._context, self._context.get(Ledger)
         await self._let_plugins_start()
-        automation = context.get(Ledger).automations.get(run.automation)
-        if automation is None or automation.revision != run.revision:
-            raise Refused("it was changed or removed as it was starting.")
+        automation = ledger.automations.get(run.automation)
+        if automation is None or rules.is_withdrawn(automation, run):
+            raise Refused(rules.WITHDRAWN)
         context.settings.refresh()
         if context.settings.problem:  # no fault of the automation's
             raise Refused(context.settings.problem)
@@ -50,7 +50,13 @@ class Launcher:
         try:
             with trio.move_on_after((run.deadline or 0) - context.get(Clock).awake()):
                 name = await context.dispatch(call, launch, Launch(call.id))
-                return await self._prompted(run, automation, context.get(Panes).get(name))
+                pane, now = context.get(Panes).get(name), ledger.automations.get(run.automation)
+                if pane and (now is None or rules.is_withdrawn(now, run)):
+                    # Its worktree can take long to make. Following it will say that it stopped.
+                    await context.get(Panes).close(pane)
+                    worktree = pane.checkout if automation.job.worktree else None
+                    return attrs.evolve(run, pane=pane.id, worktree=worktree)
+                return await self._prompted(run, automation, pane)
         finally:
             del self.expected[call.id]
         return await self.find(run) or run  # following it will say that its time is up
@@ -77,7 +83,7 @@ class Launcher:
             return run
         try:
             if not (automation and automation.revision == run.revision and automation.job.prompt):
-                raise Refused("it was changed or removed as it was starting.")
+                raise Refused(rules.WITHDRAWN)
             caller, key = authority.caller_for(automation), f"automation run {run.id} {pane.id}"
             turn = await self._context.get(Turns).send(caller, pane, automation.job.prompt, key)
         except Exception:

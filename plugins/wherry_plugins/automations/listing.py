@@ -137,6 +137,9 @@ async def show(call: Call, request: One) -> Shown:
         f"Next: {', '.join(one.upcoming)}" * bool(one.upcoming),
         f"Last: {last.id}, {wording.outcome(last)}" if last else "",
     ]
+    if automation.author and automation.state is not Standing.ARMED:
+        arm = f"wherry automation arm {shlex.quote(one.name)} --revision {one.revision}"
+        lines.append(f"`{arm}` arms it, unless it has been changed by then.")
     return Shown(**attrs.asdict(one, recurse=False), text="\n".join(filter(None, lines)))
 
 

@@ -3,6 +3,7 @@
 import calendar
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, time, timedelta
@@ -34,7 +35,10 @@ _RANGES = {
 }
 _UNITS = {"seconds": 1, "secs": 1, "minutes": 60, "mins": 60, "hours": 3600, "hrs": 3600}
 _AMOUNT = r"(\d{1,9}(?:\.\d+)?) ?([a-z]+) ?"
-_CLOCK = r"(?:([a-z]+) )?(?:at )?(\d\d?)(?:[:.](\d\d)(?::(\d\d))?)? ?(am|pm)?"
+_DAY = r"[a-z]+|\d{4}-\d\d-\d\d"
+_CLOCK = rf"(?:({_DAY}),? )?(?:at )?(\d\d?)(?:[:.](\d\d)(?::(\d\d))?)? ?(am|pm)?(?: ({_DAY}))?"
+_SPANS = {"an hour": 60, "a day": 24, "a month": 31, "a year": 12, "a week": 7}
+"""How many values each of cron's fields has."""
 
 
 def _tidied(text: str, what: str) -> str:
@@ -68,6 +72,12 @@ def parse_cron(text: str, zone: str, now: float) -> str:
             f"bad schedule {text!r}: its {field.replace('-', ' ')} is wrong. That can be"
             f" {_RANGES[field]}, with *, lists, rising ranges and /steps."
         ) from None
+    for field, (span, size) in zip(tidy.split(), _SPANS.items(), strict=True):
+        if any(int(step) > size for step in re.findall(r"/(\d+)", field)):
+            raise BadInput(
+                f"bad schedule {text!r}: {field} steps by more than {span}, and cron starts"
+                " counting afresh in each. List the times instead."
+            )
     if first is None:
         raise BadInput(f"the schedule {text!r} would never run: no date fits it.")
     return tidy
@@ -92,6 +102,8 @@ def parse_time(text: str, zone: str, now: float, option: str, *, exact: bool = T
     tidy = _tidied(text, option)
     if tidy == "now":
         return now
+    if "midnight" in tidy and tidy.removeprefix("at ") != "midnight":
+        raise BadInput(f"{text!r} could be the start or the end of that day. Give 00:00 or 23:59.")
     try:
         if span := re.fullmatch(r"(?:in |(?:now ?)?\+ ?)(.*)|(\d+ ?[smhd].*)", tidy):
             seconds = parse_duration(span[1] or span[2] or "", option)
@@ -106,7 +118,7 @@ def parse_time(text: str, zone: str, now: float, option: str, *, exact: bool = T
     if moment.tzinfo:
         return moment.timestamp()
     first, second = (moment.replace(tzinfo=ZoneInfo(zone), fold=fold) for fold in (0, 1))
-    if exact and re.fullmatch(r"\d{4}-?\d\d-?\d\d", tidy):
+    if exact and re.fullmatch(r"\d{4}-?(\d\d-?\d\d|w\d\d-?\d?)", tidy):
         raise BadInput(f"{text} has no time of day. Add one, as in {first:%Y-%m-%d}T09:00.")
     if exact and is_skipped(first):
         raise BadInput(f"there is no {first:%H:%M on %Y-%m-%d} in {zone}: the clocks go forward.")
@@ -127,13 +139,17 @@ def _in_range(moment: datetime) -> datetime:
 def _wall_time(tidy: str, now: datetime) -> datetime:
     """A time of day is the next such time."""
     tidy = tidy.replace("noon", "12pm").replace("midnight", "12am").removeprefix("at ")
+    tidy = re.sub(r"([ap])\.m\.?", r"\1m", tidy).replace(" utc", "+00:00")
     if not (match := re.fullmatch(_CLOCK, tidy)):
-        return datetime.fromisoformat(tidy.upper().replace(" UTC", "Z"))
-    day, hour, minute, second, half = match.groups()
-    if not (1 <= int(hour) <= 12 if half else minute):
+        return datetime.fromisoformat(tidy.upper())
+    before, hour, minute, second, half, after = match.groups()
+    day = before or after
+    if (before and after) or not (1 <= int(hour) <= 12 if half else minute):
         raise ValueError
     hours = int(hour) % 12 + 12 * (half == "pm") if half else int(hour)
     today = datetime.combine(now, time(hours, int(minute or 0), int(second or 0)))
+    if day and day[0].isdigit():
+        return datetime.combine(datetime.fromisoformat(day), today.time())
     if day in ("today", "tomorrow"):
         return today + timedelta(days=day == "tomorrow")
     weekday = _DAYS.index(_named(day, _DAYS) or "") if day else None
@@ -156,7 +172,10 @@ def parse_zone(text: str | None, env: Mapping[str, str]) -> str:
         if os.path.exists("/etc/localtime"):
             raise BadInput("cannot tell this machine's time zone. Name it with --tz.")
         return "UTC"
-    wanted = _tidied(text, "--tz").replace(" ", "_")
+    wanted = unicodedata.normalize("NFKD", _tidied(text, "--tz")).replace(" ", "_")
+    wanted = "".join(each for each in wanted if not unicodedata.combining(each))
+    if offset := re.fullmatch(r"(?:gmt|utc)?([+-])0?(\d\d?)(?::?00)?", wanted):
+        wanted = f"etc/gmt{'-' if offset[1] == '+' else '+'}{offset[2]}"  # IANA's signs are POSIX's
     cities = sorted(name for key, name in names.items() if key.endswith(f"/{wanted}"))
     if wanted in names or len(cities) == 1:
         return names.get(wanted) or cities[0]

@@ -2,7 +2,7 @@
 
 from wherry.api import Context, Plugin, hookimpl
 from wherry_plugins.agents.api import Agents
-from wherry_plugins.automations import editing, inbox, listing, login, results, summary
+from wherry_plugins.automations import editing, inbox, listing, login, pausing, results, summary
 from wherry_plugins.automations.arming import Unarmed
 from wherry_plugins.automations.clock import Clock
 from wherry_plugins.automations.launching import Launcher, launch
@@ -27,7 +27,8 @@ def wherry_plugin() -> Plugin:
         requires=[Agents, Panes, Projects, Snapshots, Terminals, Turns, Worktrees],
         provides=[Clock, Launcher, Ledger, Scheduler, Unarmed],
         operations=[
-            *(editing.add, editing.change, editing.arm, editing.pause, editing.remove),
+            *(editing.add, editing.change, editing.arm),
+            *(pausing.pause, pausing.stop, pausing.remove),
             *(listing.list_all, listing.show, listing.next_times, listing.preview),
             *(results.run_now, results.history, results.result),
             *(inbox.inbox, inbox.land_run, inbox.dismiss),

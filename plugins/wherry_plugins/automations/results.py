@@ -78,6 +78,8 @@ class Start(Patience):
 
 async def _the_one_to_run(call: Call, request: Start) -> Target:
     automation = await authority.find(call, request.name, request.revision)
+    if not call.caller.is_person and editing.is_persons_to_arm(automation):
+        raise Refused(f"the person has paused or declined {automation.name}. Leave it to them.")
     return attrs.evolve(editing.propose(call, automation, "run, now,"), holds_back=False)
 
 

@@ -15,6 +15,7 @@ DAILY_RUNS = 24
 MOST_FAILURES = 3
 MOST_UNREVIEWED = 50
 """Of one automation's worktrees, each of which is a whole checkout."""
+WITHDRAWN = "it is not armed, or was changed or removed before the run could start"
 LATE_SECONDS = 120
 SET_BACK_SECONDS = 2 * 86400
 """A clock that is set back by more was wrong before, so waiting for it would be wrong too."""
@@ -97,12 +98,18 @@ class Usage:
     unreviewed: int
 
 
+def is_withdrawn(automation: Automation, run: Run) -> bool:
+    """Whether it no longer wants this run. The person can run one that is not armed."""
+    is_wanted = automation.state is Standing.ARMED or run.cause is Cause.PERSON
+    return automation.revision != run.revision or not is_wanted
+
+
 def obstacle(automation: Automation | None, run: Run, usage: Usage, budget: float) -> str | None:
     """Why a queued run cannot start."""
-    if automation is None or automation.revision != run.revision:
-        return "it was changed or removed before it could start"
-    if automation.state is not Standing.ARMED and run.cause is not Cause.PERSON:
-        return "it is not armed"
+    if automation is None or is_withdrawn(automation, run):
+        return WITHDRAWN
+    if run.cause is Cause.AGENT and run.due < automation.resting_until:
+        return "its usage limit has not ended"
     if usage.runs >= DAILY_RUNS:
         return f"it has had its {DAILY_RUNS} runs for the day"
     if usage.unreviewed >= MOST_UNREVIEWED:
@@ -119,7 +126,7 @@ def is_approved(automation: Automation, run: Run) -> bool:
 
 
 def allowance(automation: Automation, run: Run, budget: float) -> float:
-    return math.inf if not budget or is_approved(automation, run) else budget
+    return budget if budget and run.is_agents and not is_approved(automation, run) else math.inf
 
 
 def after_run(automation: Automation, run: Run, now: float) -> Automation:

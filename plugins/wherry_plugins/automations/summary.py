@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Annotated
 
 import attrs
+import trio
 
 from wherry.api import Arg, Call, Nothing, operation
 from wherry_plugins.automations import parsing
@@ -44,6 +45,7 @@ def _counted(runs: list[Run], *states: Stage) -> dict[str, int]:
 
 async def summarise(ledger: Ledger, since: float) -> Summary:
     runs = await ledger.finished_since(since)
+    waiting = [run for run in waiting_runs(ledger) if await trio.Path(run.project).is_dir()]
     unarmed = [each for each in ledger.automations.values() if each.state is not Standing.ARMED]
     paused = (e for e in unarmed if e.state is Standing.PAUSED and e.since >= since)
     return Summary(
@@ -53,7 +55,7 @@ async def summarise(ledger: Ledger, since: float) -> Summary:
         _counted(runs, Stage.FAILED),
         _counted(runs, Stage.LIMITED, Stage.REFUSED, Stage.STOPPED, Stage.SKIPPED),
         _counted(ledger.unfinished(), Stage.QUEUED, Stage.STARTING, Stage.RUNNING),
-        _counted(waiting_runs(ledger)),
+        _counted(waiting),
         dict(Counter(each.name for each in unarmed if each.state is Standing.WAITING)),
         dict(Counter(each.name for each in paused if not each.by_person)),
     )

@@ -35,7 +35,7 @@ def in_full(automation: Automation) -> str:
     how = f", with the model {job.model}" * bool(job.model)
     how += f", on account {job.account}" * bool(job.account)
     how += ", with permission prompts off" * (job.profile is Profile.AUTONOMOUS)
-    deed = f"It tells {job.agent}" if job.prompt else "Its command is"
+    deed = f"It tells {job.agent or 'an agent'}" if job.prompt else "Its command is"
     return (
         f"the automation {automation.name}, which runs {schedule(when)}"
         f"{f' ({when.zone})' * bool(when.cron)}, for up to {length(job.seconds)}, in {place}{how}."
