@@ -201,8 +201,8 @@ def test_one_stop_leaves_no_agents_work_about_to_start(stand_in, engine):
     ask(engine, "add", name="talk", cron="@yearly", prompt="hello", agent="stub")
     assert agent.run("automation", "add", "theirs", *YEARLY, "--command", "true")[0] == 0
     runs = {name: ask(engine, "run", name=name) for name in ("a", "b", "own", "talk", "theirs")}
-    halted = engine.json("automation", "stop")
-    assert halted == {"paused": ["theirs"], "dropped": [runs["talk"]["id"], runs["theirs"]["id"]]}
+    dropped = f"{runs['talk']['id']}, {runs['theirs']['id']}"
+    assert f"paused: theirs. Queued runs dropped: {dropped}." in engine.run("agent", "stop").stdout
     assert (listed(engine, "own")["last"], listed(engine, "talk")["armed"]) == ("queued", True)
     assert agent.run("automation", "arm", "theirs")[0] == 4
 

@@ -34,12 +34,17 @@ def test_a_bad_address_is_refused(text):
         located(text)
 
 
+def is_installed(engine):
+    return next(e["installed"] for e in engine.json("agent", "list") if e["name"] == "wherry")
+
+
 @pytest.mark.agents
 @pytest.mark.slow
 def test_connecting_and_what_goes_wrong(builtin, engine, sandbox, model):
     model.on("", Say("Hello."))
     model.on("wrong key", Fail(401, f"Incorrect API key provided: {KEY}"))
     model.on("wrong model", Fail(404, "The model `nope` does not exist"))
+    assert not is_installed(engine)
     pane = builtin(env=NO_KEYS | {"OPENAI_ORG_ID": "org-of-another"})
     assert "/connect anthropic" in pane.turn("first words")
 
@@ -56,6 +61,7 @@ def test_connecting_and_what_goes_wrong(builtin, engine, sandbox, model):
     pane.command("/model nope", "The model is now nope")
     assert "has no model nope" in pane.turn("wrong model")
 
+    assert is_installed(engine)
     newer = builtin()  # the last choice, and not the keys in its variables
     assert newer.turn("hi") == "Hello."
     assert model.requests[-1].body["model"] == "nope"

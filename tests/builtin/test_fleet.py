@@ -30,9 +30,8 @@ def test_two_endpoints_at_once_and_a_task_that_rewinds(builtin, engine, sandbox,
         other.on("look", holds[1], CallTool("code_read", {"path": "README.md"}), Say("Seen."))
         env = {"ONE": KEY, "TWO": OTHER_KEY}
         first = ("--base-url", model.url, "--api-key-env", "ONE", "--model", "claude-haiku-4-5")
-        lead = builtin(*first, "--profile", "autonomous", env=env)
+        lead = builtin(*first, "--profile", "autonomous", "--prompt", "begin", env=env)
         peer = builtin("--base-url", f"{other.url}/v1", "--api-key-env", "TWO", env=env)
-        assert lead.turn("begin") == "Begun."
         turns = lead.send("lead it"), peer.send("look")
         for hold in holds:
             hold.wait_reached()
@@ -136,11 +135,13 @@ def test_saved_conversations(builtin, engine, model, project):
     assert "plan mode" in str(model.requests[-1].body["system"])
     assert model.requests[-1].headers["authorization"] == f"Bearer {KEY}"
 
+    pane.command("/compact", "The conversation was compacted.")
     pane.command("/clear", "This is a new conversation")
     pane.turn("afresh")
     assert "Noted." not in str(model.requests[-1].body)
     again = engine.json("session", "resume", saved["id"], env=env)
     engine.wait_text(again, "Noted.")
     engine.json("pane", "send", again["id"], "once more", "--wait")
-    assert "Noted." in str(model.requests[-1].body)
-    assert sorted(each["tokens"] for each in engine.json("session", "list")) == [110, 110, 330]
+    summary = model.requests[-1].body["messages"][0]["content"][0]["text"]
+    assert summary.endswith('{"title": "Scripted work"}')  # its answer to any request on the side
+    assert sorted(each["tokens"] for each in engine.json("session", "list")) == [110, 110, 440]

@@ -162,7 +162,9 @@ async def test_compacting(rig):
     assert ("The gist." in last, "the first wish" in last, "xxx" in last) == (True, True, False)
 
     too_long = refusal(400, "prompt is too long: 210000 tokens > 200000 maximum")
-    await rig.turn("more " * 900, too_long, too_long, gist, rig.reply("Done."))
+    with pytest.raises(Failed, match="Compacting cannot help"):
+        await rig.turn("more " * 900, too_long)
+    await rig.turn("less", too_long, too_long, gist, rig.reply("Done."))
     whole, halved = (len(str(each["messages"])) for each in rig.bodies[-3:-1])
     assert halved < whole * 0.7
     with pytest.raises(Failed, match="Compacting cannot help"):

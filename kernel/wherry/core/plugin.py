@@ -62,6 +62,8 @@ class Plugin:
     restrict: Callable[[Context, Caller, str], Awaitable[Rules]] | None = None
     """Extra rules for an agent that uses a capability. They can only tighten policy, and so can
     raising `Refused`."""
+    grant: Callable[[Context, Caller], Awaitable[Rules]] | None = None
+    """Rules that the person gave to one agent. They count as saved ones do, but replace none."""
 
 
 @hookspec

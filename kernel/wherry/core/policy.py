@@ -31,7 +31,7 @@ class Reach(enum.StrEnum):
 
 
 Rules = Mapping[str, Verdict]
-"""Verdicts by capability. A key may have wildcards, as in `pane.*`."""
+"""Verdicts by capability. A key may have wildcards, as in `pane.*`, and a subject after a colon."""
 
 
 @attrs.frozen
@@ -82,6 +82,8 @@ class Target:
     """It would get something done with looser permissions than the caller's own."""
     also: tuple[str, ...] = ()
     """Capabilities that it leads to the use of. Their rules apply too, but not their defaults."""
+    subjects: tuple[str, ...] = ()
+    """What a finer rule can name, as `run:pytest*` does. Each of them must pass."""
     holds_back: bool = False
     """An *ask* stores no approval: the handler runs with `call.held`, and waits for the person in
     a way of its own."""
@@ -118,4 +120,5 @@ def strictest(verdicts: Iterable[Verdict]) -> Verdict:
 
 
 def _matching(rules: Rules, capability: str) -> list[Verdict]:
-    return [verdict for pattern, verdict in rules.items() if fnmatchcase(capability, pattern)]
+    names = {capability, capability.partition(":")[0]}
+    return [v for pattern, v in rules.items() if any(fnmatchcase(n, pattern) for n in names)]

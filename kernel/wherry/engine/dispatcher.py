@@ -130,9 +130,10 @@ class Dispatcher:
         if caller.is_person or operation.access == UNGOVERNED:
             return
         target = call.target or Target(name, f"{name} {encode(request)}")
-        needs = [(operation.capability, operation.access, target.reach)]
+        names = [f"{operation.capability}:{each}" for each in target.subjects]
+        needs = [(each, operation.access, target.reach) for each in names or [operation.capability]]
         needs += [(LOOSER, LOOSER_ACCESS, Reach.PEER)] * target.looser
-        preset, saved = kernel.settings[builtin.PRESET], kernel.settings[builtin.ACTIONS]
+        preset, saved = kernel.settings[builtin.PRESET], await self._saved_rules(caller)
         needs += [(each, Access.always(Verdict.ALLOW), Reach.PEER) for each in target.also]
         rules = []
         for capability in (operation.capability, *target.also):
@@ -157,6 +158,14 @@ class Dispatcher:
             )
         if target.limits:
             await kernel.limits.reserve(target.limits, call.id)
+
+    async def _saved_rules(self, caller: Caller) -> Rules:
+        supervisor, rules = self._kernel.supervisor, self._kernel.settings[builtin.ACTIONS]
+        for name, plugin in list(supervisor.registry.plugins.items()):
+            if plugin.grant:
+                with supervisor.entering(name) as context:
+                    rules = {**await plugin.grant(context, caller), **rules}
+        return rules
 
     async def _restrictions(self, caller: Caller, capability: str) -> list[Rules]:
         """Raises while a plugin that restricts agents is down: its rules cannot be known."""

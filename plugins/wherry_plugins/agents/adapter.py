@@ -93,6 +93,7 @@ class Launch:
     signed_in: str | None = None
     mcp: McpServer | None = None
     is_chat: bool = False
+    role: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
     """These two are only ever the person's choice."""
@@ -163,6 +164,23 @@ class Keys:
 
 
 @attrs.frozen(kw_only=True)
+class Honours:
+    """The launch options that `setup` passes on. It finds the first three on `launch.pane`."""
+
+    sandbox: bool = False
+    """Without this, the CLI is refused, and never run unconfined."""
+    allow_tool: bool = False
+    add_dir: bool = False
+    key_variable: str | None = None
+    """Where wherry is to put the key of `--api-key-env`."""
+    key_prefixes: tuple[str, ...] = ()
+    """Of keys that are its vendor's, and so go to no other CLI."""
+    any_key: bool = False
+    """It reads `launch.api_key_env` itself."""
+    roles: bool = False
+
+
+@attrs.frozen(kw_only=True)
 class Adapter:
     name: str
     title: str
@@ -198,6 +216,7 @@ class Adapter:
     read_model: Callable[[str], str | None] = lambda screen: None
     """The model that the screen names, for use until a hook event does. It gets no blank lines."""
     chat: Chat | None = None
+    honours: Honours = Honours()
 
 
 @hookspec

@@ -18,6 +18,7 @@ from wherry_plugins.panes.api import (
     Resume,
     State,
     has_prompts,
+    like,
     opening_target,
     show_opened,
     start_pane,
@@ -100,6 +101,7 @@ async def _like(call: Call, source: Pane, request: Fork) -> tuple[Open, Resume]:
         account=known.signed_in,
         chat=known.is_chat,
     )
+    opening = like(source, opening, by_person=call.caller.is_person)
     return opening, Resume(known.conversation, known.transcript, fork=True)
 
 

@@ -33,6 +33,8 @@ class Finder:
         self._shell: list[str] | Failed | None = None
 
     async def find(self, adapter: Adapter) -> Found:
+        if not adapter.program:  # it needs none, but has yet to be set up
+            return Found(None, ())
         if chosen := self._paths.get(adapter.name):
             program = self._executable(chosen)
             return Found(program, (f"{chosen}, as {PATHS.key}.{adapter.name} says",))

@@ -4,8 +4,10 @@ import os
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from wherry.api import BadInput, Call, Context, make_private, write_private
+from wherry_plugins.agents import terms
 from wherry_plugins.agents.adapter import Launch, wherry_agent_launch
 from wherry_plugins.agents.finding import PATHS, Finder
 from wherry_plugins.agents.memory import Known
@@ -44,6 +46,7 @@ class AgentLauncher:
             known = ", ".join(self._adapters) or "none"
             raise BadInput(f"there is no agent {options.name}. wherry knows: {known}.")
         resume = options.resume
+        terms.check(adapter, options)
         if is_chat := options.chat or bool(adapter.chat and adapter.chat.is_only):
             if (wrapped := self._agents.for_chat(adapter)) is None:
                 others = ", ".join(name for name, each in self._adapters.items() if each.chat)
@@ -60,7 +63,7 @@ class AgentLauncher:
             if wanted and not able:
                 raise BadInput(f"{adapter.title} cannot {action} under wherry.")
         found = await Finder(self._context.settings, env).find(adapter)
-        if (program := found.program) is None:
+        if (program := found.program if adapter.program else Path(sys.executable)) is None:
             raise BadInput(
                 f"cannot find {adapter.title} ({adapter.program}). Install it with"
                 f" `{adapter.install}`, or set {PATHS.key}.{adapter.name}. wherry looked in:\n  "
@@ -88,11 +91,13 @@ class AgentLauncher:
                 base_url=options.base_url,
                 api_key_env=options.api_key_env,
                 is_chat=is_chat,
+                role=options.role,
             )
             for step in self._context.extensions(wherry_agent_launch):
                 launch = await step(call, adapter, launch)
             if options.account not in (None, launch.signed_in):
                 raise BadInput(f"there is no account {options.account} for {adapter.title}.")
+            launch = terms.applied(adapter, launch, self._adapters.values())
             setup = await adapter.setup(launch)
             model = setup.model or options.model
             self._memory.known[pane.id] = Known(

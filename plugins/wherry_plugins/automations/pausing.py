@@ -83,6 +83,11 @@ async def stop(call: Call, request: Nothing) -> Halted:
     return Halted(tuple(paused), tuple(run.id for run in dropped))
 
 
+async def stop_with_the_fleet(call: Call) -> str | None:
+    halted = await call.context.dispatch(call, stop, Nothing())
+    return _show_halted(halted) if halted.paused or halted.dropped else None
+
+
 @operation(
     "automation.remove",
     access=ALLOWED,

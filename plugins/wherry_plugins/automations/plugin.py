@@ -16,7 +16,7 @@ from wherry_plugins.panes.api import Panes
 from wherry_plugins.projects.api import Projects
 from wherry_plugins.snapshots.api import Snapshots
 from wherry_plugins.terminals.api import Terminals
-from wherry_plugins.turns.api import Turns
+from wherry_plugins.turns.api import Stopper, Turns
 from wherry_plugins.worktrees.api import Worktrees
 
 
@@ -45,6 +45,11 @@ def wherry_plugin() -> Plugin:
 @hookimpl
 def wherry_inbox_tray(context: Context) -> Tray:
     return context.get(Unarmed)
+
+
+@hookimpl
+def wherry_fleet_stopper(context: Context) -> Stopper:
+    return pausing.stop_with_the_fleet
 
 
 async def _start(context: Context) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 import attrs
 import psutil
 
-from wherry.api import BadInput, Call, Context
+from wherry.api import BadInput, Call, Context, Refused
 from wherry_plugins.agents.api import Adapter, Launch, Setup
 from wherry_plugins.builtin.endpoints import (
     HOW_TO_CONNECT,
@@ -19,8 +19,11 @@ from wherry_plugins.builtin.endpoints import (
     ambient,
     located,
 )
+from wherry_plugins.builtin.project import role_named
 from wherry_plugins.builtin.seats import LAST_CHOICE, NAME, Mode, Seat, Seats
+from wherry_plugins.jail.api import Jail, Unavailable
 from wherry_plugins.panes.api import Panes
+from wherry_plugins.projects.api import Projects
 from wherry_plugins.terminals.api import Terminals
 
 WITHHELD = "WHERRY_WITHHELD"
@@ -46,12 +49,16 @@ async def seat(context: Context, call: Call, adapter: Adapter, launch: Launch) -
     seats, opener, resume = context.get(Seats), call.caller.id, launch.resume
     launch = attrs.evolve(launch, env={**launch.env, **_keys_of(context, opener)})
     if adapter.name != NAME:
-        if (launch.base_url, launch.api_key_env) != (None, None):
-            raise BadInput(f"--base-url and --api-key-env are for --agent {NAME}.")
+        if launch.base_url is not None:
+            raise BadInput(f"--base-url is for --agent {NAME}.")
         return launch
     if launch.arguments:
         raise BadInput("the built-in agent takes no arguments. Give a first turn with --prompt.")
     await seats.forget_closed()
+    await _check_terms(call, launch)
+    named = launch.role or (await seats.role_in(resume.conversation) if resume else None)
+    role = await role_named(call, launch.pane.project, named) if named else None
+    launch = attrs.evolve(launch, model=launch.model or (role.model if role else None))
     mode, source = Mode.AUTONOMOUS if launch.autonomous else Mode.ASK, opener
     for name, each in seats.by_pane.items():
         if resume and each.conversation == resume.conversation:
@@ -72,10 +79,22 @@ async def seat(context: Context, call: Call, adapter: Adapter, launch: Launch) -
     if link is None and launch.task is not None:
         raise BadInput(f"in the built-in agent, {HOW_TO_CONNECT}")
     conversation = resume.conversation if resume and not resume.fork else str(uuid.uuid4())
-    await seats.save(launch.pane.id, Seat(mode, conversation, link))
+    await seats.save(launch.pane.id, Seat(mode, conversation, link, role))
     withheld = {*(api.key_variable for api in Api), *_keys_of(context, opener)}
     withheld |= {link.endpoint.variable} if link and link.endpoint.variable else set()
     return attrs.evolve(launch, env={**launch.env, WITHHELD: " ".join(sorted(withheld))})
+
+
+async def _check_terms(call: Call, launch: Launch) -> None:
+    projects = call.context.get(Projects)
+    for each in launch.pane.added_dirs:  # wherry's own tools work only in trusted folders
+        await projects.enter(call, str(each))
+    if launch.pane.sandbox:
+        try:
+            place = await projects.enter(call, str(launch.pane.dir))
+            await call.context.get(Jail).sandbox(place, launch.pane.added_dirs)
+        except Unavailable as problem:
+            raise Refused(f"there can be no sandbox: {problem}. It was not started.") from None
 
 
 async def _current(seats: Seats, launch: Launch, source: str) -> Link | None:

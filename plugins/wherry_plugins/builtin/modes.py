@@ -5,9 +5,10 @@ from pathlib import PurePath
 from typing import Any
 
 from wherry.api import LOOSER, Access, Caller, Context, Operation, Refused, Rules, Surface, Verdict
+from wherry_plugins.builtin.rules import grant
 from wherry_plugins.builtin.seats import Mode, Seats
 
-_HANDS = ("edit", "run")
+_HANDS = ("edit", "run", "mcp")
 _STOPPING = ("run.stop", "turn.cancel")
 
 
@@ -33,7 +34,10 @@ async def restrict(context: Context, caller: Caller, capability: str) -> Rules:
         )
     if capability in _HANDS:  # these ask by themselves, unless the jail or the mode says not to
         return {}
-    saved: Rules = context.settings[context.settings.find("autonomy.actions")[0]]
+    saved = {
+        **context.settings[context.settings.find("autonomy.actions")[0]],
+        **await grant(context, caller),
+    }
     return {
         each: Verdict.ASK
         for each in (capability, LOOSER)

@@ -110,7 +110,9 @@ async def choose(call: Call, request: Choice) -> None:
         for name in (LAST_CHOICE, endpoint.url):
             await seats.remember(name, link)
     conversation = str(uuid.uuid4()) if request.clear else seat.conversation
-    await seats.save(call.caller.id, Seat(request.mode or seat.mode, conversation, seat.link))
+    await seats.save(
+        call.caller.id, Seat(request.mode or seat.mode, conversation, seat.link, seat.role)
+    )
 
 
 @attrs.frozen

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from wherry.api import Context, Plugin, hookimpl
-from wherry_plugins.agents.api import Adapter, Chat, Step
-from wherry_plugins.builtin import approvals, launching, modes, operations
+from wherry_plugins.agents.api import Adapter, Chat, Honours, Keys, Step
+from wherry_plugins.builtin import approvals, launching, modes, operations, project, rules
 from wherry_plugins.builtin.seats import NAME, SCHEMA, Seats
 from wherry_plugins.builtin.transcripts import transcripts_in
 from wherry_plugins.hands.api import FreeHand
@@ -17,7 +17,8 @@ from wherry_plugins.terminals.api import Terminals
 
 _SCRIPT = Path(sysconfig.get_path("scripts"), "wherry")
 _PROGRAM = str(_SCRIPT) if _SCRIPT.exists() else sys.executable
-"""Only for `agent list`: a chat pane has a program of its own."""
+"""It makes the agent count as installed. Until it has been used, nothing picks it by default, and
+so nothing spends a key that merely happens to be set."""
 
 
 @hookimpl
@@ -26,11 +27,17 @@ def wherry_plugin() -> Plugin:
         summary="Runs wherry's own agent, on any model.",
         requires=[Panes, Terminals],
         provides=[Seats],
-        operations=[*operations.OPERATIONS, *approvals.OPERATIONS],
-        settings=[operations.COMPACT_AT, operations.MOST_STEPS],
+        operations=[
+            *operations.OPERATIONS,
+            *approvals.OPERATIONS,
+            *project.OPERATIONS,
+            *rules.OPERATIONS,
+        ],
+        settings=[operations.COMPACT_AT, operations.MOST_STEPS, rules.SERVERS],
         migrations=[SCHEMA],
         start=_start,
         restrict=modes.restrict,
+        grant=rules.grant,
     )
 
 
@@ -43,14 +50,16 @@ def wherry_agent_adapter(context: Context) -> Adapter:
     return Adapter(
         name=NAME,
         title="Built-in agent",
-        program=_PROGRAM,
-        install="",
+        program=_PROGRAM if context.get(Seats).has_had_a_model else "",
+        install=f"wherry pane open --agent {NAME}",
         undo_environment=launching.without_keys,
+        keys=Keys(read_draft=lambda screen: None),  # it takes turns, with the chat's own keys
         speaks_mcp=False,
         resumes=True,
         forks=True,
         headless=True,
         reports_writes=True,
+        honours=Honours(sandbox=True, allow_tool=True, add_dir=True, any_key=True, roles=True),
         setup=partial(launching.setup, context),
         chat=Chat("wherry_plugins.builtin.program.driver:BuiltinDriver", is_only=True),
     )

@@ -8,10 +8,11 @@ from typing import Any
 import attrs
 import trio
 
-from wherry.api import Context, Plugin, hookimpl
+from wherry.api import Context, Plugin, Refused, hookimpl
 from wherry_plugins.agents.api import (
     Adapter,
     Chat,
+    Honours,
     Keys,
     Launch,
     News,
@@ -66,6 +67,13 @@ IDENTITY_VARIABLES = (
 # the first pane's environment, and end when that pane does.
 _NO_DAEMON = "CLAUDE_CODE_DISABLE_AGENT_VIEW"
 
+_SANDBOX = {
+    "enabled": True,
+    "failIfUnavailable": True,
+    "allowUnsandboxedCommands": False,
+    "autoAllowBashIfSandboxed": False,
+}
+
 
 @hookimpl
 def wherry_plugin() -> Plugin:
@@ -93,6 +101,8 @@ async def _setup(launch: Launch) -> Setup:
 def _wherrys_part(launch: Launch) -> list[str]:
     """Several of these options take any number of words, so another option must follow them."""
     arguments = ["--dangerously-skip-permissions"] * launch.autonomous
+    arguments += [f"--add-dir={each}" for each in launch.pane.added_dirs]
+    arguments += [f"--allowedTools={each}" for each in launch.pane.allowed_tools]
     if resume := launch.resume:
         # By its file, a conversation is found from any account.
         source = resume.transcript if resume.fork and resume.transcript else resume.conversation
@@ -121,7 +131,10 @@ def _write_hooks(launch: Launch) -> list[str]:
     (briefing := launch.folder / "briefing").write_text(launch.briefing, errors="replace")
     brief = {"type": "command", "command": shlex.join(["cat", str(briefing)])}
     events["SessionStart"].append({"hooks": [brief]})
-    hooks.write_text(json.dumps({"hooks": events, **consent, **status_line(launch)}))
+    if launch.pane.sandbox and launch.values("--settings"):
+        raise Refused("--sandbox needs Claude Code's --settings for itself. Leave yours out.")
+    confined = {"sandbox": _SANDBOX} if launch.pane.sandbox else {}
+    hooks.write_text(json.dumps({"hooks": events, **consent, **confined, **status_line(launch)}))
     if not launch.values("--settings"):
         return ["--settings", str(hooks)]
     # Only the last --settings counts. A merged copy of the person's would store its secrets and
@@ -169,6 +182,13 @@ ADAPTER = Adapter(
     read_hook=_read_hook,
     reports_writes=True,
     remark=added_context,
+    honours=Honours(
+        sandbox=True,
+        allow_tool=True,
+        add_dir=True,
+        key_variable="ANTHROPIC_API_KEY",
+        key_prefixes=("sk-ant-",),
+    ),
     chat=Chat(
         "wherry_plugins.claude.chatting:StreamDriver",
         (

@@ -11,6 +11,7 @@ import trio
 
 from wherry.api import Access, Arg, BadInput, Call, Refused, Surface, Verdict, operation
 from wherry_plugins.code.service import Indexers
+from wherry_plugins.panes.api import added_dir
 from wherry_plugins.projects.api import Place
 from wherry_plugins.snapshots.api import in_thread, some
 
@@ -70,7 +71,8 @@ async def search(call: Call, request: Search) -> list[Hit]:
         raise BadInput(r"the query is not UTF-8. For a byte, use a regex such as (?-u:\xE9).")
     limit = _within("limit", request.limit, 10 if mode == "ranked" else 100, MOST_HITS)
     budget = _budget(call, request.budget)
-    place, indexer = await call.context.get(Indexers).enter(call)
+    added = await added_dir(call, request.path) if request.path else None
+    place, indexer = await call.context.get(Indexers).enter(call, added)
     under = await _inside(call, place, request.path) if request.path else ""
     if not (request.query.strip() if mode == "ranked" else request.query):
         return []
@@ -94,7 +96,7 @@ async def search(call: Call, request: Search) -> list[Hit]:
         for_agent=not call.caller.is_person,
     )
     call.notices += reply["notices"]
-    return [Hit(_from_folder(place, path), *rest) for path, *rest in reply["result"]]
+    return [Hit(_from_folder(place, path, added), *rest) for path, *rest in reply["result"]]
 
 
 @attrs.frozen
@@ -124,7 +126,8 @@ async def read(call: Call, request: Read) -> Excerpt:
     if request.lines and request.symbol:
         raise BadInput("give either lines or a symbol, not both.")
     budget = _budget(call, request.budget)
-    place, indexer = await call.context.get(Indexers).enter(call)
+    added = await added_dir(call, request.path) if request.path else None
+    place, indexer = await call.context.get(Indexers).enter(call, added)
     path = await _inside(call, place, request.path) or "."
     followed = await indexer.refresh(place.checkout)
     lines = request.lines
@@ -142,7 +145,7 @@ async def read(call: Call, request: Read) -> Excerpt:
         for_agent=not call.caller.is_person,
     )
     call.notices += reply["notices"]
-    return Excerpt(_from_folder(place, path), *reply["result"])
+    return Excerpt(_from_folder(place, path, added), *reply["result"])
 
 
 def _within(name: str, given: int | None, default: int, most: int) -> int:
@@ -167,7 +170,9 @@ async def _inside(call: Call, place: Place, word: str) -> str:
     return "/".join(real.relative_to(place.checkout).parts)
 
 
-def _from_folder(place: Place, path: str) -> str:
+def _from_folder(place: Place, path: str, added: Path | None) -> str:
+    if added:
+        return f"{place.checkout}/{path}"
     if place.folder == place.checkout:
         return path
     return os.path.relpath(f"{place.checkout}/{path}", place.folder)

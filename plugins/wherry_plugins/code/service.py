@@ -17,11 +17,12 @@ class Indexers:
         self._context, self._folder = context, context.folder()
         self._by_root: dict[Path, Indexer] = {}
 
-    async def enter(self, call: Call) -> tuple[Place, Indexer]:
-        """Raises `Refused` in an untrusted project, and to another project's agent."""
-        place = await self._context.get(Projects).enter(call)
+    async def enter(self, call: Call, added: Path | None = None) -> tuple[Place, Indexer]:
+        """Raises `Refused` in an untrusted project, and to another project's agent unless
+        it was given the folder `added`."""
+        place = await self._context.get(Projects).enter(call, str(added or "."))
         root, scope = place.project.root, call.caller.scope
-        if not call.caller.is_person and str(root) != scope:
+        if not (call.caller.is_person or added) and str(root) != scope:
             if not scope or place.project.git_dir or not root.is_relative_to(scope):
                 raise Refused(f"{root} is not your project. Search from your own checkout.")
             root = Path(scope)  # without git, nothing else marks the top

@@ -12,6 +12,7 @@ import trio
 from wherry.api import Context, Failed, Plugin, hookimpl
 from wherry_plugins.agents.api import (
     Adapter,
+    Honours,
     Keys,
     Launch,
     News,
@@ -72,6 +73,12 @@ def wherry_agent_adapter(context: Context) -> Adapter:
         headless=True,
         setup=partial(_setup, context),
         read_hook=read_hook,
+        honours=Honours(
+            sandbox=True,
+            add_dir=True,
+            key_variable="CODEX_API_KEY",
+            key_prefixes=("sk-proj-", "sk-svcacct-"),
+        ),
         reports_writes=True,
         remark=added_context,
         read_model=read_model,
@@ -94,7 +101,11 @@ async def _setup(context: Context, launch: Launch) -> Setup:
     own_model = next(iter(launch.values("-m", "--model")), None)
     if launch.model and not own_model:
         arguments += ["--model", launch.model]
-    arguments += ["--dangerously-bypass-approvals-and-sandbox"] * launch.autonomous
+    if launch.pane.sandbox:  # it would otherwise ask to run a command outside
+        arguments += ["--sandbox", "workspace-write", "-c", 'approval_policy="never"']
+    elif launch.autonomous:
+        arguments.append("--dangerously-bypass-approvals-and-sandbox")
+    arguments += [f"--add-dir={each}" for each in launch.pane.added_dirs]
     arguments = [*arguments, *mcp_arguments(launch), *launch.arguments]
     if resume := launch.resume:
         # Without the folder it would ask, and offer the old one first.

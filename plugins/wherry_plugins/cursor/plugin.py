@@ -13,7 +13,16 @@ import attrs
 import trio
 
 from wherry.api import Context, Plugin, hookimpl
-from wherry_plugins.agents.api import Adapter, Launch, News, Setup, State, read_event, text_at
+from wherry_plugins.agents.api import (
+    Adapter,
+    Honours,
+    Launch,
+    News,
+    Setup,
+    State,
+    read_event,
+    text_at,
+)
 
 # Not the events before a tool call: those hooks decide on permission, which is the person's.
 _STATES = {
@@ -85,4 +94,5 @@ ADAPTER = Adapter(
     identity_variables=("CURSOR_AGENT",),
     setup=_setup,
     read_hook=_read_hook,
+    honours=Honours(key_variable="CURSOR_API_KEY"),
 )

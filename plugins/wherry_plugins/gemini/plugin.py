@@ -6,7 +6,7 @@ from pathlib import Path
 import trio
 
 from wherry.api import Context, Plugin, hookimpl
-from wherry_plugins.agents.api import Adapter, Keys, Launch, Setup, added_context
+from wherry_plugins.agents.api import Adapter, Honours, Keys, Launch, Setup, added_context
 from wherry_plugins.chat.api import acp
 from wherry_plugins.gemini import extension, transcripts
 from wherry_plugins.gemini.environment import undo_environment
@@ -74,6 +74,10 @@ def wherry_agent_adapter(context: Context) -> Adapter:
         remark=added_context,
         read_model=read_model,
         chat=acp("--acp"),
+        # Its own --sandbox moves the whole CLI into a container, out of reach of wherry's hooks.
+        honours=Honours(
+            allow_tool=True, add_dir=True, key_variable="GEMINI_API_KEY", key_prefixes=("AIza",)
+        ),
     )
 
 
@@ -95,6 +99,8 @@ async def _setup(connected: bool, launch: Launch) -> Setup:
         arguments.append("--approval-mode=yolo")
     if (connected or launch.is_chat) and not launch.autonomous:
         arguments += await trio.to_thread.run_sync(policy_arguments, launch)
+    arguments += [f"--include-directories={each}" for each in launch.pane.added_dirs]
+    arguments += [f"--allowed-tools={each}" for each in launch.pane.allowed_tools]
     conversation, resume = None, None if launch.is_chat else launch.resume
     needs_copy = await trio.to_thread.run_sync(_needs_copy, launch)
     if resume and needs_copy:

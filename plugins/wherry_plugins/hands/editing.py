@@ -13,7 +13,7 @@ from wherry_plugins.files.api import Files, Spot, admit
 from wherry_plugins.hands.api import reach_for
 from wherry_plugins.hands.history import History, Kind, new_action
 from wherry_plugins.hands.rewriting import Edit, diff, rewritten
-from wherry_plugins.panes.api import Panes, own_place
+from wherry_plugins.panes.api import Panes, added_dir, own_place
 from wherry_plugins.projects.api import Place
 from wherry_plugins.snapshots.api import in_thread
 
@@ -43,7 +43,8 @@ class Plan:
 
 
 async def _plan(call: Call, request: Edit) -> Plan:
-    place, spot = await own_place(call), await admit(call, request.path)
+    folder = str(await added_dir(call, request.path) or ".")
+    place, spot = await own_place(call, folder), await admit(call, request.path)
     if not spot.path.is_relative_to(place.checkout):
         raise Refused(f"{request.path} leads outside your checkout, {place.checkout}.")
     if spot.is_gits:
@@ -67,7 +68,9 @@ async def _the_edit(call: Call, request: Edit) -> Target:
     plan = await _plan(call, request)
     verb = "create" if plan.version is None else "edit"
     reach = reach_for(call, plan.name)
-    return Target(plan.id, f"{verb} {plan.name} ({plan.counts})", reach, detail=plan.diff)
+    name = str(plan.spot.path) if await added_dir(call, request.path) else plan.name
+    summary = f"{verb} {name} ({plan.counts})"
+    return Target(plan.id, summary, reach, subjects=(name,), detail=plan.diff)
 
 
 @attrs.frozen

@@ -93,7 +93,7 @@ class Runner:
         if cell:
             await cell.build()
             argv, env = cell.around(argv, action.dir), environment(env)
-        else:
+        if not action.jailed:
             await context.get(Agents).report(action.by, Write((action.id,), None, False, command))
         argv = [*INTO_FIFO, str(self._folder / action.id), *argv]
         plain = {"TERM": "dumb", "NO_COLOR": "1", "GIT_TERMINAL_PROMPT": "0"}
@@ -149,7 +149,7 @@ class Runner:
             output=text,
             discarded=tuple(changes),
         )
-        if not cell:  # a jail's processes end with its command
+        if not action.jailed:  # a jail's processes end with its command
             await commands.end(_mark(run))
             await context.get(Agents).report(action.by, Write((action.id,), None, is_done=True))
         run.done.set()

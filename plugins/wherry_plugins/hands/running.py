@@ -28,7 +28,8 @@ from wherry_plugins.hands.api import reach_for
 from wherry_plugins.hands.history import Action, History, Kind, new_action
 from wherry_plugins.hands.reviewing import Named, show_action, the_action
 from wherry_plugins.hands.runner import Run, Runner
-from wherry_plugins.jail.api import Jail, Unavailable
+from wherry_plugins.hands.subjects import subjects
+from wherry_plugins.jail.api import Cell, Jail, Unavailable
 from wherry_plugins.panes.api import Panes, own_place, pane_environment, refuse_destructive
 from wherry_plugins.projects.api import Place
 
@@ -68,6 +69,16 @@ async def _place(call: Call, request: Command) -> Place:
     return place
 
 
+async def _sandbox(call: Call, place: Place) -> Cell | None:
+    """For an agent that was started with `--sandbox`, which nothing lets it out of."""
+    if not ((pane := call.context.get(Panes).get(call.caller.id)) and pane.sandbox):
+        return None
+    try:
+        return await call.context.get(Jail).sandbox(place, pane.added_dirs)
+    except Unavailable as problem:
+        raise Refused(f"there can be no sandbox: {problem}. Nothing was run.") from None
+
+
 async def _the_command(call: Call, request: Command) -> Target:
     if not (line := request.line).strip() or "\0" in line:
         raise BadInput("give a command after `--`, with no NUL character in it.")
@@ -91,10 +102,12 @@ async def _the_command(call: Call, request: Command) -> Target:
             if call.caller.is_person:
                 raise Refused(f"there is no jail: {problem}. --real runs it without.") from None
             where = f" with no jail, as {problem}"
+    if not name.startswith(JAILED) and await _sandbox(call, place):
+        where = " in its sandbox"
     first, *rest = line.strip().splitlines()
     summary = f"run{where}: {first[:300]}{'…' * bool(rest or first[300:])}"
     detail = f"{line}\n\nIn {place.folder}, for at most {request.limit:g} seconds."
-    return Target(name, summary, reach, detail=detail)
+    return Target(name, summary, reach, subjects=subjects(line), detail=detail)
 
 
 def _passed(action: Action) -> bool:
@@ -136,6 +149,7 @@ async def _start(call: Call, request: Command) -> str:
         cell = await context.get(Jail).cell(place) if call.target.id.startswith(JAILED) else None
     except Unavailable as problem:
         raise Refused(f"there is no jail: {problem}. Nothing was run.") from None
+    sandbox = None if cell else await _sandbox(call, place)
     env, runner = await pane_environment(call), context.get(Runner)
     if pane := context.get(Panes).get(call.caller.id):
         env["WHERRY_PORT"] = str(pane.port)
@@ -145,7 +159,7 @@ async def _start(call: Call, request: Command) -> str:
         raise Refused(f"{MOST_AT_ONCE} of your commands are running. Wait for one, or stop it.")
     action = new_action(call, Kind.RUN, place.project.root, place.folder, request.line)
     action = attrs.evolve(action, jailed=cell is not None)
-    runner.start(action, call.id, request.line, env, request.limit, cell)
+    runner.start(action, call.id, request.line, env, request.limit, cell or sandbox)
     return action.id
 
 

@@ -30,6 +30,7 @@ _WALLS = (
     f" --proc /proc --dev /dev --size {TMP_BYTES} --tmpfs /tmp --dir {HOME}"
     f" --size {TMP_BYTES} --tmpfs /dev/shm --remount-ro /dev"
 )
+_GUARDED = (".git", ".wherry")
 _PASSED = ("PATH", "LANG", "LANGUAGE", "LC_*", "TZ", "VIRTUAL_ENV", "JAVA_HOME", "WHERRY_PORT")
 
 
@@ -54,6 +55,8 @@ class Cell:
     private: tuple[Path, ...]
     """Never shown, even where a system keeps them under `/usr`."""
     is_overlay: bool
+    kept: tuple[Path, ...] = ()
+    """In a sandbox, the folders that it really writes. It then has no `tops`."""
 
     async def build(self, *, empty: bool = False) -> None:
         os.makedirs(self.scratch / "begun", 0o700)
@@ -77,6 +80,11 @@ class Cell:
                 words += ["--size", TMP_BYTES, "--tmpfs", each]
         for each in self.readable:
             words += ["--ro-bind-try", each, each]
+        for each in self.kept:
+            words += ["--bind", each, each]
+        for each in self.kept:  # what is written there would later run unconfined
+            for name in _GUARDED:
+                words += ["--ro-bind-try", each / name, each / name]
         for number, top in enumerate(self.tops):
             view, work = self._view(number), self.scratch / f"work-{number}"
             overlay = ["--overlay-src", top, "--overlay", view, work]

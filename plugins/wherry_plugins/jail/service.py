@@ -90,6 +90,15 @@ class Jail:
             self._overlays[key] = works
         return attrs.evolve(cell, is_overlay=self._overlays[key])
 
+    async def sandbox(self, place: Place, more: tuple[Path, ...]) -> Cell:
+        """The same walls, but the checkout and `more` are the real ones. git's files are not."""
+        cell = await self.cell(place)
+        for shown in more:
+            if any(each.is_relative_to(shown) for each in cell.private):
+                raise Unavailable(f"{shown} holds your home folder, or wherry's own files")
+        readable, kept = (*cell.readable, *cell.tops[1:]), (place.checkout, *more)
+        return attrs.evolve(cell, tops=(), readable=readable, kept=kept, is_overlay=True)
+
     def _program(self) -> str:
         if sys.platform != "linux":
             raise Unavailable("the jail needs Linux, or WSL 2")

@@ -48,6 +48,7 @@ from wherry_plugins.panes.targets import (
     the_pane,
     visible,
 )
+from wherry_plugins.panes.terms import added_dir, like
 
 __all__ = [
     "DISTURBING",
@@ -72,11 +73,13 @@ __all__ = [
     "ShellAdjuster",
     "Starter",
     "State",
+    "added_dir",
     "callers_name",
     "check_count",
     "check_room",
     "depth_of_child",
     "has_prompts",
+    "like",
     "login_environment",
     "opening_target",
     "own_place",

@@ -37,6 +37,9 @@ class AgentOptions:
     chat: bool = False
     base_url: str | None = None
     api_key_env: str | None = None
+    sandbox: bool = False
+    role: str | None = None
+    """What follows the colon in `wherry:reviewer`."""
 
 
 Starter = Callable[[Pane, Mapping[str, str], str | None], Awaitable[Command]]

@@ -10,7 +10,7 @@ import psutil
 import trio
 
 from wherry.api import Access, BadInput, Call, Failed, Refused, Surface, Target, Verdict, operation
-from wherry_plugins.panes import autonomy, checkouts, environment, naming
+from wherry_plugins.panes import autonomy, checkouts, environment, naming, terms
 from wherry_plugins.panes.destructive import refuse_destructive
 from wherry_plugins.panes.hooks import (
     AgentOptions,
@@ -89,13 +89,15 @@ async def start_pane(
     panes = context.get(Panes)
     _check(call, request)
     place = await context.get(Projects).enter(call, request.dir)
+    request = await terms.with_terms(call, request, place)
     launchers = context.extensions(wherry_pane_launcher)
     env = await pane_environment(call, for_agent=request.agent is not None)
     if request.agent is None:
         starter = plain_starter(request.command or (environment.user_shell(env),))
     elif launchers:
+        agent, _, role = request.agent.partition(":")
         options = AgentOptions(
-            request.agent,
+            agent,
             request.model,
             request.command,
             request.account,
@@ -104,6 +106,8 @@ async def start_pane(
             request.chat,
             request.base_url,
             request.api_key_env,
+            request.sandbox,
+            role or None,
         )
         starter = await launchers[0].plan(call, options, env)
     else:
@@ -133,8 +137,18 @@ async def start_pane(
 
 def _check(call: Call, request: Open) -> None:
     parse_size(request.size)
-    for option in ("model", "prompt", "account", "chat", "base_url", "api_key_env"):
-        if getattr(request, option) not in (None, False) and request.agent is None:
+    for option in (
+        "model",
+        "prompt",
+        "account",
+        "chat",
+        "base_url",
+        "api_key_env",
+        "sandbox",
+        "allow_tool",
+        "add_dir",
+    ):
+        if getattr(request, option) not in (None, False, ()) and request.agent is None:
             raise BadInput(f"--{option.replace('_', '-')} is for an agent. Add --agent NAME.")
     if request.prompt is not None and not call.context.extensions(wherry_pane_prompter):
         raise Failed("cannot give a prompt: no plugin delivers turns. See `wherry plugin list`.")
@@ -170,13 +184,14 @@ def _allot(call: Call, request: Open, place: Place, isolate: bool) -> Pane:
     panes = list(call.context.get(Panes))
     taken = {pane.name for pane in panes if pane.project == place.project.root}
     kind = Kind.AGENT if request.agent else Kind.COMMAND if request.command else Kind.SHELL
-    stem = request.agent or (Path(request.command[0]).name if request.command else "shell")
+    agent, _, role = (request.agent or "").partition(":")
+    stem = role or agent or (Path(request.command[0]).name if request.command else "shell")
     named = request.name
     return Pane(
         id="",
         name=naming.free_name(stem, taken) if named is None else naming.check_name(named, taken),
         kind=kind,
-        agent=request.agent,
+        agent=agent or None,
         project=place.project.root,
         checkout=None if isolate else place.checkout,
         dir=place.folder,
@@ -186,6 +201,9 @@ def _allot(call: Call, request: Open, place: Place, isolate: bool) -> Pane:
         profile=request.profile,
         has_arguments=bool(request.agent and request.command),
         depth=autonomy.depth_of_child(call),
+        sandbox=request.sandbox,
+        allowed_tools=request.allow_tool,
+        added_dirs=tuple(map(Path, request.add_dir)),
     )
 
 

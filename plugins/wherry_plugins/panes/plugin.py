@@ -17,6 +17,7 @@ from wherry_plugins.panes.named import create_worktree, worktree_order
 from wherry_plugins.panes.operations import OPERATIONS, show_closed
 from wherry_plugins.panes.records import Pane, PaneChanged, PaneClosed
 from wherry_plugins.panes.service import MIGRATIONS, Panes
+from wherry_plugins.panes.terms import restrict
 from wherry_plugins.projects.api import Projects
 from wherry_plugins.terminals.api import KEEP_RUNNING, TerminalChanged, Terminals
 from wherry_plugins.worktrees.api import Orderer, Worktrees
@@ -36,6 +37,7 @@ def wherry_plugin() -> Plugin:
         start=_start,
         tasks=[_follow_terminals, _release_strays],
         stop=_stop,
+        restrict=restrict,
     )
 
 

@@ -55,6 +55,10 @@ class Pane:
     has_arguments: bool = False
     """Its CLI was given arguments, which may have changed its permissions either way."""
     pinned: bool = False
+    sandbox: bool = False
+    allowed_tools: tuple[str, ...] = ()
+    added_dirs: tuple[Path, ...] = ()
+    """These three are its launch options."""
 
 
 @attrs.frozen
@@ -73,6 +77,7 @@ class Card:
     profile: Profile
     since: float = 0.0
     """When it entered this state, in seconds since the epoch."""
+    sandbox: bool = False
     chat: bool = False
     """It is a chat pane."""
     activity: str | None = None

@@ -12,9 +12,14 @@ from wherry_plugins.terminals.api import MOST_CELLS, Size
 
 @attrs.frozen
 class Open:
-    agent: Annotated[str | None, Arg("as `agent list` names it", "NAME", complete="agent.list")] = (
-        None
-    )
+    agent: Annotated[
+        str | None,
+        Arg(
+            "as `agent list` names it, or wherry:NAME for a named agent",
+            "NAME",
+            complete="agent.list",
+        ),
+    ] = None
     dir: Annotated[str, Arg("where it starts (default: here)")] = "."
     worktree: Annotated[
         bool | None, Arg("a checkout of its own (default: if another agent works here)")
@@ -33,6 +38,13 @@ class Open:
     api_key_env: Annotated[
         str | None, Arg("the variable that holds its key", "VAR", for_people=True)
     ] = None
+    sandbox: Annotated[bool, Arg("confine its commands", for_people=True)] = False
+    allow_tool: Annotated[
+        tuple[str, ...], Arg("a tool that it need not ask about", "T", for_people=True)
+    ] = ()
+    add_dir: Annotated[
+        tuple[str, ...], Arg("another folder that it may work in", "DIR", for_people=True)
+    ] = ()
     size: Annotated[
         str, Arg("until someone attaches (default 120x40)", "COLSxROWS", for_people=True)
     ] = "120x40"

@@ -73,7 +73,9 @@ class Panes:
         terminal = self._context.get(Terminals).get(pane.id)
         card = plain_card(pane, terminal, opening=pane.id in self.opening)
         card = attrs.evolve(
-            card, branch=self._branches.of(pane.checkout) if pane.checkout else None
+            card,
+            sandbox=pane.sandbox,
+            branch=self._branches.of(pane.checkout) if pane.checkout else None,
         )
         for fill in self._context.extensions(wherry_pane_card):
             try:

@@ -9,6 +9,7 @@ import attrs
 from wherry.api import Arg, BadInput, Call, Caller, Reach, Refused, Target
 from wherry_plugins.panes.records import Pane
 from wherry_plugins.panes.service import Panes
+from wherry_plugins.panes.terms import added_dir
 from wherry_plugins.projects.api import Place, Projects
 
 PaneWord = Annotated[str, Arg("the pane's id or name", "ID", complete="pane.list")]
@@ -48,7 +49,7 @@ async def own_place(call: Call, folder: str = ".") -> Place:
     if caller.is_person:
         return place
     if pane := call.context.get(Panes).get(caller.id):
-        top = pane.checkout or pane.dir
+        top = await added_dir(call, folder) or pane.checkout or pane.dir
     else:
         top = (
             place.checkout if caller.scope == str(place.project.root) else Path(caller.scope or "")

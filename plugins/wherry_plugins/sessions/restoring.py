@@ -7,7 +7,7 @@ import trio
 
 from wherry.api import Arg, Call, Nothing, Offer, Refused, WherryError, operation, table
 from wherry_plugins.agents.api import Agents, Known
-from wherry_plugins.panes.api import Card, Open, Pane, Panes, Resume, State, start_pane
+from wherry_plugins.panes.api import Card, Open, Pane, Panes, Resume, State, like, start_pane
 from wherry_plugins.projects.api import Projects
 from wherry_plugins.sessions.finding import live_panes, refuse_if_live
 
@@ -119,7 +119,10 @@ async def _replace(call: Call, old: Pane, known: Known, request: Restore) -> Car
     await panes.save(attrs.evolve(old, name=f"{old.name[:_LONGEST_STEM]}-was-{old.id}"))
     try:
         card = await start_pane(
-            call, opening, resume=Resume(conversation, known.transcript), port=old.port
+            call,
+            like(old, opening, by_person=True),
+            resume=Resume(conversation, known.transcript),
+            port=old.port,
         )
     except BaseException:
         with trio.CancelScope(shield=True):

@@ -1,5 +1,7 @@
 """`wherry tui`, which a bare `wherry` opens."""
 
+import json
+import os
 import signal
 import sys
 from contextlib import suppress
@@ -20,6 +22,7 @@ def main(words: list[str]) -> int:
     options = _options(words)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise BadInput("the terminal app needs a terminal. `wherry --help` lists the commands.")
+    _pass_on(options)
     failures: list[WherryError] = []
     with Display() as display:
         app = App(display, classic=options.get("classic", False))
@@ -41,7 +44,29 @@ def _options(words: list[str]) -> dict[str, Any]:
     parser.add_argument(
         "--show", action="append", metavar="ID", help="start with this pane on screen; repeatable"
     )
+    parser.add_argument("--sandbox", action="store_true", help="confine every agent's commands")
+    parser.add_argument("--api-key-env", metavar="VAR", help="holds the key for every agent")
+    for flag, word, text in (
+        ("--allow-tool", "T", "a tool that this project's agents need not ask about"),
+        ("--add-dir", "DIR", "another folder that this project's agents may work in"),
+    ):
+        parser.add_argument(flag, action="append", metavar=word, help=f"{text}; repeatable")
     return vars(parser.parse_args(words))
+
+
+def _pass_on(options: dict[str, Any]) -> None:
+    """Every call carries this process's variables, so each agent that it opens gets these."""
+    run = {
+        k: options[k] for k in ("sandbox", "api_key_env", "allow_tool", "add_dir") if k in options
+    }
+    if "api_key_env" in run and not os.environ.get(run["api_key_env"]):
+        raise BadInput("--api-key-env takes the name of an exported variable, and that is not set.")
+    for number, each in enumerate(run.get("add_dir", ())):
+        run["add_dir"][number] = os.path.abspath(os.path.expanduser(each))
+        if not os.path.isdir(run["add_dir"][number]):
+            raise BadInput(f"there is no folder {each}. Check --add-dir.")
+    if run:
+        os.environ["WHERRY_LAUNCH"] = json.dumps({"dir": os.getcwd(), **run})
 
 
 def _launch(app: App, options: dict[str, Any], failures: list[WherryError]) -> None:

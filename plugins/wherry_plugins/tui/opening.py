@@ -72,7 +72,7 @@ def new_agent(app: App, folder: str | None = None, *, pick: bool = False) -> Non
         else {key: like[key] for key in ("agent", "chat")}
     )
     if like and like["agent"] and like["agent"] == request.get("agent"):
-        request |= {"model": like["model"], "profile": like["profile"]}
+        request |= {"model": like["model"], "profile": like["profile"], "sandbox": like["sandbox"]}
     actions.run(app, "pane.open", request, home)
 
 
@@ -83,12 +83,15 @@ def _choice(app: App, like: Card | None) -> dict[str, Any]:
     except WherryError:  # a shell is still of use without that plugin
         agents = []
     if not (found := [each for each in agents if each["installed"]]):
-        hint = ["No agent CLI is installed, so this is your shell. To get one:"]
+        hint = [
+            "No agent CLI is installed, so this is your shell. `wherry demo` is a tour. To get one:"
+        ]
         return {"greeting": "\n".join(hint + [f"  {e['title']}: {e['install']}" for e in agents])}
     if len(found) == 1 and not app.fleet.cards:
         return {"agent": found[0]["name"]}
     ways = [(each, False) for each in found]
     ways += [(each, True) for each in found if each["chat"] and each["terminal"]]
+    ways += [(each, False) for each in agents if not (each["installed"] or each["looked"])]
     names = [each["name"] for each, _ in ways]
     default = names.index(like["agent"]) if like and like["agent"] in names else 0
     choices = [

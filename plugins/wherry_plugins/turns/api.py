@@ -3,6 +3,7 @@
 from wherry_plugins.turns.overseeing import Collector, wherry_task_collector
 from wherry_plugins.turns.records import Status, Turn, TurnChanged, cleaned, defused
 from wherry_plugins.turns.service import Turns
+from wherry_plugins.turns.stopping import Stopper, wherry_fleet_stopper
 from wherry_plugins.turns.teammates import (
     SPAWNING,
     Spawn,
@@ -19,6 +20,7 @@ __all__ = [
     "Patience",
     "Spawn",
     "Status",
+    "Stopper",
     "Turn",
     "TurnChanged",
     "Turns",
@@ -27,5 +29,6 @@ __all__ = [
     "hear_from",
     "start_teammate",
     "teammate_target",
+    "wherry_fleet_stopper",
     "wherry_task_collector",
 ]

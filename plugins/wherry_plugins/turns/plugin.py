@@ -13,7 +13,7 @@ from wherry_plugins.turns.overseeing import wherry_task_collector
 from wherry_plugins.turns.queues import MIGRATIONS, Queues
 from wherry_plugins.turns.records import TurnChanged
 from wherry_plugins.turns.service import Turns
-from wherry_plugins.turns.stopping import stop_all
+from wherry_plugins.turns.stopping import stop_all, wherry_fleet_stopper
 from wherry_plugins.turns.teammates import spawn
 from wherry_plugins.turns.view import wherry_views  # noqa: F401 - a hook
 from wherry_plugins.turns.waiting import Waits
@@ -28,7 +28,7 @@ def wherry_plugin() -> Plugin:
         operations=[*OPERATIONS, spawn, stop_all],
         settings=[HOURLY],
         events=[TurnChanged],
-        hooks=[wherry_task_collector],
+        hooks=[wherry_task_collector, wherry_fleet_stopper],
         migrations=MIGRATIONS,
         start=_start,
         tasks=[_follow],

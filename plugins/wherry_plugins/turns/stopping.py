@@ -1,16 +1,34 @@
 """One stop for everything."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import attrs
 import trio
 
-from wherry.api import ApprovalStatus, BadInput, Call, Context, Nothing, WherryError, operation
+from wherry.api import (
+    ApprovalStatus,
+    BadInput,
+    Call,
+    Context,
+    Nothing,
+    WherryError,
+    hookspec,
+    operation,
+)
 from wherry_plugins.agents.api import Agents, Sight, State, interrupt
 from wherry_plugins.panes.api import Pane, Panes
 from wherry_plugins.turns.queues import Queues
 
 WHY = "the person stopped every agent"
+
+
+Stopper = Callable[[Call], Awaitable[str | None]]
+
+
+@hookspec
+def wherry_fleet_stopper(context: Context) -> Stopper:  # type: ignore[empty-body]
+    """Return what `agent stop` calls to keep more work from starting. It says what it stopped."""
 
 
 @attrs.frozen
@@ -20,6 +38,7 @@ class Stopped:
     turns: int
     approvals: int
     failures: tuple[str, ...]
+    others: tuple[str, ...]
 
 
 def _show(stopped: Stopped) -> str:
@@ -28,7 +47,7 @@ def _show(stopped: Stopped) -> str:
         f" Closed: {', '.join(stopped.closed) or 'none'}."
         f" Turns cancelled: {stopped.turns}. Requests rejected: {stopped.approvals}."
     )
-    return "\n".join([summary, *stopped.failures])
+    return "\n".join([summary, *stopped.others, *stopped.failures])
 
 
 async def _is_in_a_turn(context: Context, pane: Pane) -> bool:
@@ -68,7 +87,9 @@ async def stop_all(call: Call, request: Nothing) -> Stopped:
             failures.append(str(error))
 
     # Twice, since an agent can send a turn or open a pane in the moment before it is stopped.
+    others = []
     for _ in range(2):
+        others += [await each(call) for each in context.extensions(wherry_fleet_stopper)]
         for each in queues.unfinished():
             turns += await queues.cancel(each.turn.id, WHY)
         for asked in await context.approvals.having(ApprovalStatus.PENDING):
@@ -82,4 +103,5 @@ async def stop_all(call: Call, request: Nothing) -> Stopped:
                 state = panes.refresh(pane).state
                 if state in active if pane.agent else pane.opened_by and state is not State.EXITED:
                     nursery.start_soon(stop, pane)
-    return Stopped(tuple(sorted(set(stopped))), tuple(closed), turns, approvals, tuple(failures))
+    said = (tuple(failures), tuple(filter(None, others)))
+    return Stopped(tuple(sorted(set(stopped))), tuple(closed), turns, approvals, *said)

@@ -41,7 +41,7 @@ def declare(kernel: Kernel, registry: Registry) -> Plugin:
         known.add(LOOSER)
         nouns = {name.partition(".")[0] for name in (*registry.operations, LOOSER)}
         all_loaded = registry.plugins.keys() >= registry.entry_points.keys()
-        for pattern in rules:
+        for pattern in (rule.partition(":")[0] for rule in rules):
             judgeable = all_loaded or pattern.partition(".")[0] in nouns
             if judgeable and not fnmatch.filter(known, pattern):
                 raise ValueError(f"agents have no such capability, only {', '.join(sorted(known))}")

@@ -1,6 +1,7 @@
 """Waiting for the person's answer to what policy asks, in the pane or in the inbox."""
 
 from contextlib import suppress
+from typing import Any
 
 import trio
 
@@ -10,8 +11,8 @@ from wherry_plugins.builtin.program.agent import Agent
 from wherry_plugins.chat.api import Answer, Kind
 
 
-async def approved(agent: Agent, name: str) -> Watched:
-    """The request once it has been carried out. Raises `WherryError` if it was not."""
+async def approved(agent: Agent, name: str) -> dict[str, Any]:
+    """The reply that the request would have had at once. Raises `WherryError` unless it ran."""
 
     async def watch(*past: ApprovalStatus) -> Watched:
         found = await agent.engine.call("builtin.watch", id=name, past=past)
@@ -43,4 +44,4 @@ async def approved(agent: Agent, name: str) -> Watched:
         raise Refused(f"the person rejected it: {approval.outcome or 'no reason was given.'}")
     if approval.status is not ApprovalStatus.DONE:
         raise Failed(str(approval.outcome))
-    return settled
+    return {"result": approval.outcome, "text": settled.text or None}

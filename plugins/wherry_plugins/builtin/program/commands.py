@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 import attrs
 
-from wherry.api import BadInput
+from wherry.api import BadInput, Verdict
 from wherry_plugins.builtin.conversation import Role, in_view
 from wherry_plugins.builtin.program.agent import Agent
 from wherry_plugins.builtin.program.compacting import compact
@@ -56,6 +56,7 @@ async def _compact(agent: Agent, argument: str) -> None:
     if len(in_view(agent.history.entries)) < 2:
         raise BadInput("there is nothing to compact.")
     await compact(agent, focus=argument)
+    agent.talk.notice("The conversation was compacted.")
     await agent.announce()
 
 
@@ -68,10 +69,19 @@ async def _clear(agent: Agent, argument: str) -> None:
     agent.talk.notice("This is a new conversation. `wherry session list` has the old one.")
 
 
+async def _rule(agent: Agent, argument: str) -> None:
+    verdict, _, pattern = argument.partition(" ")
+    if verdict.lower() not in list(Verdict) or not (pattern := pattern.strip().strip("'\"")):
+        raise BadInput("give allow, ask or deny, and then what for, as in /rule allow run:pytest*")
+    await agent.engine.call("builtin.rule", verdict=verdict.lower(), pattern=pattern)
+    agent.talk.notice(f"Saved for every agent: {verdict.lower()} {pattern}")
+
+
 COMMANDS = {
     "model": Command("List the models, or use another, as in /model NAME", set_model),
     "connect": Command("Use another endpoint or key: /connect [API] [URL] [MODEL]", connect),
     "mode": Command(f"Set what it asks about: {', '.join(Mode)}", _mode),
+    "rule": Command("Save a rule for every agent, as in /rule allow run:pytest*", _rule),
     "rewind": Command("Take back the last turn, or N of them, with their edits", _rewind),
     "compact": Command("Summarise the conversation, and say what to keep", _compact),
     "clear": Command("Begin a new conversation", _clear),

@@ -36,6 +36,7 @@ async def compact(agent: Agent, *, in_hand: str | None = None, focus: str = "") 
     """`in_hand` is the prompt of a turn that is to go on, and is kept word for word."""
     record = "\n\n".join(map(_record, in_view(agent.history.entries)))
     room, wish = len(record), f"\n\nAbove all, keep: {focus}" * bool(focus)
+    agent.talk.notice("Compacting the conversation…")
     while True:
         text = f"<record>\n{clipped(record, room)}\n</record>\n\nSummarise that.{wish}"
         try:
@@ -50,4 +51,3 @@ async def compact(agent: Agent, *, in_hand: str | None = None, focus: str = "") 
     if in_hand is not None:
         summary += f"\n\nGo on with the latest request, which was:\n\n{in_hand}"
     agent.history.add(Entry(Role.SUMMARY, summary))
-    agent.talk.notice("The conversation was compacted.")

@@ -17,14 +17,14 @@ from wherry_plugins.builtin.program.agent import Agent
 from wherry_plugins.builtin.program.commands import COMMANDS
 from wherry_plugins.builtin.program.engine import Engine
 from wherry_plugins.builtin.program.failures import Cause, ModelFailed
+from wherry_plugins.builtin.program.guiding import Guide
 from wherry_plugins.builtin.program.loop import Turn
 from wherry_plugins.builtin.program.operating import Operations
+from wherry_plugins.builtin.program.servers import Servers
 from wherry_plugins.builtin.program.tools import Source, Toolbox
 from wherry_plugins.builtin.transcripts import read_entries
 from wherry_plugins.chat.api import Spec, Talk
 
-PARTS: Sequence[prompting.Part] = (prompting.manner, prompting.place, prompting.mode)
-SOURCES: Sequence[type[Source]] = (Operations,)
 WITHDRAW_SECONDS = 8
 LONGEST_PROMPT = 1 << 20
 
@@ -35,7 +35,14 @@ class BuiltinDriver:
 
     def __init__(self, talk: Talk, spec: Spec) -> None:
         self._agent = Agent(talk, spec, Engine(RunFolder(spec.run_folder)))
-        self._sources = [source(self._agent) for source in SOURCES]
+        guide = Guide(self._agent)
+        self._sources: Sequence[Source] = (Operations(self._agent), guide, Servers(self._agent))
+        self._parts: Sequence[prompting.Part] = (
+            prompting.manner,
+            prompting.place,
+            guide.part,
+            prompting.mode,
+        )
         self._work = trio.CancelScope()
 
     async def serve(self, task_status: trio.TaskStatus[None]) -> None:
@@ -85,11 +92,11 @@ class BuiltinDriver:
             with trio.move_on_after(WITHDRAW_SECONDS), suppress(WherryError):
                 await self._agent.engine.call("builtin.withdraw")
         is_limit = isinstance(failure, ModelFailed) and failure.cause is Cause.LIMIT
-        await talk.finish(str(failure) if failure else None, is_limit=is_limit)
+        await talk.finish(str(failure).removesuffix(".") if failure else None, is_limit=is_limit)
 
     async def _take_turn(self, prompt: str) -> None:
         agent = self._agent
-        system = "\n\n".join(filter(None, [await part(agent) for part in PARTS]))
+        system = "\n\n".join(filter(None, [await part(agent) for part in self._parts]))
         tools = [tool for source in self._sources for tool in await source.tools()]
         await Turn(agent, prompt, clipped(system, LONGEST_PROMPT), Toolbox(agent, tools)).run()
 

@@ -68,7 +68,9 @@ class Turn:
             await compact(self._agent, in_hand=self._prompt)
 
     def _can_shrink(self) -> bool:
-        return len(in_view(self._history.entries)) > 1
+        """The prompt stays whole, so it is no use where that is nearly all there is."""
+        view, own = in_view(self._history.entries), estimate([Entry(Role.PROMPT, self._prompt)])
+        return len(view) > 1 and estimate(view) - own > own // 4
 
     def _size(self) -> int:
         """The server's own count, where it gave one, and an estimate for what came after."""

@@ -83,14 +83,13 @@ class Operations:
         if _reads(offer):
             return _outcome(await self._patiently(name, given))
         waits = name in _TURN_AT and given.pop("wait", True) is not False
-        diff = ""
+        diff, is_seen = "", False
         try:
             reply = await self._begin(name, given | ({"timeout": 0} if name == "run" else {}))
         except Waiting as waiting:
             match waiting.details:
                 case {"approval": str(approval)}:
-                    done = await approved(self._agent, approval)
-                    reply = {"result": done.approval.outcome, "text": done.text or None}
+                    reply, is_seen = await approved(self._agent, approval), True
                 case {"run": run}:
                     reply = {"result": {"id": run}}
                 case _:
@@ -99,7 +98,7 @@ class Operations:
             reply = await self._patiently("run.wait", {"id": reply["result"]["id"]})
         elif waits:
             reply = await self._patiently("turn.wait", {"turn": reply["result"][_TURN_AT[name]]})
-        elif name == "edit":
+        elif name == "edit" and not is_seen:
             with suppress(WherryError):
                 diff = (await self._engine.call("action.show", id=reply["result"]["id"]))["output"]
         return attrs.evolve(_outcome(reply, await self._remarks()), diff=diff)
@@ -133,8 +132,7 @@ class Operations:
                 return await self._engine.reply(name, arguments)
             except Waiting as waiting:
                 if approval := waiting.details.get("approval"):
-                    done = await approved(self._agent, str(approval))
-                    return {"result": done.approval.outcome, "text": done.text or None}
+                    return await approved(self._agent, str(approval))
                 if not waiting.details.keys() & {"run", "turn"}:
                     raise
 

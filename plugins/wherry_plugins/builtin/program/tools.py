@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from fnmatch import fnmatchcase
 from itertools import groupby
 from typing import Any, Protocol
 
@@ -36,8 +37,6 @@ class Tool:
 
 
 class Source(Protocol):
-    def __init__(self, agent: Agent) -> None: ...
-
     async def tools(self) -> Sequence[Tool]:
         """Asked at the start of each turn. Keep the order, which keeps the prompt cached."""
 
@@ -46,8 +45,13 @@ class Toolbox:
     def __init__(self, agent: Agent, tools: Sequence[Tool]) -> None:
         """Of two with one name, the first counts."""
         self._agent, self._by_name = agent, dict[str, Tool]()
+        role = agent.standing.seat.role
+        allowed = (
+            [each.lower() for each in role.tools] if role and role.tools is not None else ["*"]
+        )
         for each in tools:
-            self._by_name.setdefault(each.definition["name"], each)
+            if any(fnmatchcase(each.definition["name"].lower(), pattern) for pattern in allowed):
+                self._by_name.setdefault(each.definition["name"], each)
         self.definitions = [each.definition for each in self._by_name.values()]
 
     async def carry_out(self, calls: Sequence[ToolCall], *, is_cut_off: bool) -> None:

@@ -25,6 +25,9 @@ export function openSpawnSheet(prompt = ""): void {
   openDialog((close) => <SpawnSheet prompt={prompt || (drafts.get(TITLE) ?? "")} close={close} />);
 }
 
+/** The built-in agent is looked for nowhere, and asks for a model once it has started. */
+const isUsable = (agent: Agent) => agent.installed || !agent.looked.length;
+
 function useAgents() {
   const [agents, setAgents] = useState<Agent[]>();
   const [problem, setProblem] = useState<string>();
@@ -51,7 +54,7 @@ function SpawnSheet({ prompt, close }: { prompt: string; close: () => void }) {
     call("project.show", {}).then((project) => setHasGit(Boolean(project.git_dir)), quietly);
   }, []);
   const installed = agents?.filter((each) => each.installed) ?? [];
-  const agent = installed.find((each) => each.name === wanted) ?? installed[0];
+  const agent = agents?.find((each) => each.name === wanted && isUsable(each)) ?? installed[0];
   const chat = Boolean(agent?.chat && (prefersChat.value || !agent.terminal));
   const resident = fleet.find((card) => card.agent && card.state !== "exited" && card.dir === root);
   const where = asked ?? (resident && hasGit ? "worktree" : "root");
@@ -99,22 +102,26 @@ function SpawnSheet({ prompt, close }: { prompt: string; close: () => void }) {
               group="agent"
               title={each.title}
               checked={each === agent}
-              disabled={!each.installed}
+              disabled={!isUsable(each)}
               choose={() => setWanted(each.name)}
             >
               {each.installed
                 ? (each.version ?? (each.checking ? "Checking…" : "Installed"))
-                : "Not installed"}
+                : isUsable(each)
+                  ? "Needs a key or a server"
+                  : "Not installed"}
               {each.outdated && <span class="tag accent">{each.latest} is out</span>}
             </Choice>
           ))}
         </fieldset>
         {agents && !agent && (
           <div class="callout">
-            No agent CLI was found. Install one, and then open this again:
-            {agents.map((each) => (
-              <code key={each.name}>{each.install}</code>
-            ))}
+            No agent CLI was found. Choose the built-in agent, or install one and open this again:
+            {agents
+              .filter((each) => !isUsable(each))
+              .map((each) => (
+                <code key={each.name}>{each.install}</code>
+              ))}
           </div>
         )}
         {agent?.chat && agent.terminal && (
