@@ -74,4 +74,4 @@ def test_a_launchs_files_go_when_it_fails_or_is_closed(engine, project):
 
 def test_an_unknown_agent_is_refused_with_the_known_ones(engine, project):
     done = engine.run("pane", "open", "--agent", "clod")
-    assert (done.returncode, "claude, codex, cursor, gemini, stub" in done.stderr) == (2, True)
+    assert (done.returncode, "claude, codex, cursor, gemini" in done.stderr) == (2, True)

@@ -187,7 +187,7 @@ def test_the_options_of_one_run(engine, model, project, other, does, sandbox):
 
     assert does(blog, "run", command="true") == "asked"
     assert "outside your checkout" in does(blog, "edit", path="../docs/a", content="a")
-    assert all("the-key-of-this-run" in each.headers.values() for each in model.requests)
+    assert all("the-key-of-this-run" in str(each.headers) for each in model.requests)
     assert not engine.open("--agent", "wherry")["sandbox"]
 
     engine.configure('jail.program = "/nowhere"')

@@ -70,4 +70,4 @@ def test_an_agent_that_is_declared_by_its_command_alone(opencode, engine, model,
     fork = engine.json("pane", "fork", pane.id)
     engine.json("pane", "send", fork["id"], "hello", "--wait", "--timeout", "60")
     assert "write it" in str(model.requests[-1].body)
-    engine.wait_text(engine.open("--agent", "mute"), "the agent exited with 0")
+    engine.wait_text(engine.open("--agent", "mute", "--prompt", "hello"), "the agent exited with 0")

@@ -28,6 +28,7 @@ def test_claude_code_and_gemini_chat(claude, gemini, engine, model, project, app
         ui.press("dashboard")
         ui.shows(f"{name} asks")
         ui.bar_says("Enter")
+        ui.send("k")  # the request is above its agent, unless it came first and so is chosen
         assert "◆ 1 needs you" in ui.text()
         ui.send("\r")
         assert "touch tested" in ui.shows("approve once")

@@ -74,7 +74,9 @@ class AgentLauncher:
             path = os.pathsep.join(filter(None, [env.get("PATH"), *found.more_path]))
             env = {**env, "PATH": path}
             folder = self._agents.folder(pane)
-            self._memory.known[pane.id] = Known()  # so that the folder goes even if setup fails
+            self._memory.known[pane.id] = Known(
+                is_chat=is_chat
+            )  # so that the folder goes even if setup fails
             make_private(folder)
             launch = Launch(
                 pane=pane,

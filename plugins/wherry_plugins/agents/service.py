@@ -90,7 +90,8 @@ class Agents:
     def adapter_of(self, pane: Pane) -> Adapter | None:
         adapter = self.adapters().get(pane.agent or "")
         is_chat = self.memory.known.get(pane.id, Known()).is_chat
-        return self.for_chat(adapter) if adapter and is_chat else adapter
+        is_only = bool(adapter and adapter.chat and adapter.chat.is_only)
+        return self.for_chat(adapter) if adapter and (is_chat or is_only) else adapter
 
     def rules(self, adapter: Adapter) -> list[Rule]:
         """The person's own come first."""

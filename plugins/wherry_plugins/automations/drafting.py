@@ -166,7 +166,9 @@ async def with_agent(call: Call, job: Job) -> Job:
     if job.prompt is None:
         return job
     context = call.context
-    adapters = {n: each for n, each in context.get(Agents).adapters().items() if each.keys}
+    adapters = {
+        n: each for n, each in context.get(Agents).adapters().items() if each.keys or each.chat
+    }
     env = await pane_environment(attrs.evolve(call, origin=Origin(call.origin.cwd)))
     own, finder = context.get(Panes).get(call.caller.id), Finder(context.settings, env)
     name = job.agent or (own.agent if own else None)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from wherry.api import Context, Plugin, hookimpl
-from wherry_plugins.agents.api import Adapter, Chat, Honours, Keys, Step
+from wherry_plugins.agents.api import Adapter, Chat, Honours, Step
 from wherry_plugins.builtin import approvals, launching, modes, operations, project, rules
 from wherry_plugins.builtin.seats import NAME, SCHEMA, Seats
 from wherry_plugins.builtin.transcripts import transcripts_in
@@ -53,7 +53,6 @@ def wherry_agent_adapter(context: Context) -> Adapter:
         program=_PROGRAM if context.get(Seats).has_had_a_model else "",
         install=f"wherry pane open --agent {NAME}",
         undo_environment=launching.without_keys,
-        keys=Keys(read_draft=lambda screen: None),  # it takes turns, with the chat's own keys
         speaks_mcp=False,
         resumes=True,
         forks=True,

@@ -113,8 +113,11 @@ class Cell:
 
     async def discard(self) -> None:
         """Unlike `shutil.rmtree`, these manage any depth, and folders that were made unreadable."""
-        for words in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
-            await trio.run_process([*words, self.scratch], stderr=subprocess.DEVNULL, check=False)
+        for words in (["rm", "-rf"], ["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
+            if os.path.lexists(self.scratch):  # noqa: ASYNC240 - one stat
+                await trio.run_process(
+                    [*words, self.scratch], stderr=subprocess.DEVNULL, check=False
+                )
 
     def _view(self, number: int) -> Path:
         return self.scratch / f"view-{number}"
