@@ -20,8 +20,5 @@ def rows():
                 assert connection.call("run", command=["true"], **options)["exit_code"] == 0
 
             bare = timed(lambda: subprocess.run(["bash", "-c", "true"], check=True), 30)[1]
-            figures = {
-                "jailed, over a bare shell, ms": timed(run, 30)[1] - bare,
-                "not jailed, over a bare shell, ms": timed(lambda: run(real=True), 30)[1] - bare,
-            }
-    return figures, {}
+            jailed, real = timed(run, 30)[1], timed(lambda: run(real=True), 30)[1]
+    return {"over `run --real`, ms": jailed - real, "over a bare shell, ms": jailed - bare}, {}

@@ -20,7 +20,7 @@ TMP_BYTES = 2 << 30
 TICK_SECONDS = 0.01
 """Of the clock that dates files, which tells the copying from the command's own writes."""
 _SYSTEM = (
-    "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /etc/alternatives /etc/ld.so.*"
+    "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /etc/alternatives /etc/ld.so.cache"
     " /etc/passwd /etc/group /etc/hosts /etc/nsswitch.conf /etc/localtime /etc/os-release"
     " /etc/protocols /etc/services /etc/mime.types /etc/fonts /etc/ssl/certs /etc/ssl/openssl.cnf"
     " /etc/java* /etc/perl /etc/python3*"
@@ -127,8 +127,9 @@ class Cell:
 def _system() -> list[str]:
     words: list[str] = []
     for path in (path for pattern in _SYSTEM.split() for path in sorted(glob.glob(pattern))):
-        is_merged = os.path.dirname(path) == "/" and os.path.islink(path)
+        # A link costs nothing, and each mount a third of a millisecond.
+        is_merged = os.path.islink(path) and os.path.realpath(path).startswith("/usr/")
         words += (
-            ["--symlink", os.readlink(path), path] if is_merged else ["--ro-bind-try", *[path] * 2]
+            ["--symlink", os.path.realpath(path), path] if is_merged else ["--ro-bind-try", *[path] * 2]
         )
     return words

@@ -38,13 +38,15 @@ class Unix:
         return readable
 
     def spawn(self, launch: Launch) -> Spawned:
+        # Ignored signals are inherited: Python's own, and those of a `nohup` long ago.
+        # They are found before the fork, after which each page that Python touches is copied.
+        ignored = [n for n in signal.valid_signals() if signal.getsignal(n) is signal.SIG_IGN]
+
         def prepare() -> None:
             # Not `cwd=`: ptyprocess would raise a missing folder's error in the forked child.
             os.chdir(launch.cwd)
-            # Ignored signals are inherited: Python's own, and those of a `nohup` long ago.
-            for number in signal.valid_signals():
-                if signal.getsignal(number) is signal.SIG_IGN:
-                    signal.signal(number, signal.SIG_DFL)
+            for number in ignored:
+                signal.signal(number, signal.SIG_DFL)
             signal.pthread_sigmask(signal.SIG_SETMASK, ())
             settings = termios.tcgetattr(0)
             settings[0] |= _IUTF8
