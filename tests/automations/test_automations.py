@@ -192,6 +192,8 @@ def test_a_tighter_preset_disarms_and_depth_is_inherited(stand_in, engine, proje
     shutil.rmtree(project.path)
     engine.json("approval", "reject", asked["id"])
     assert (ask(engine, "summary")["to_arm"], ask(engine, "summary")["inbox"]) == ({}, {})
+    assert f"first of {project.path}" in ask(engine, "prune")
+    assert ask(engine, "prune") == []
 
 
 def test_one_stop_leaves_no_agents_work_about_to_start(stand_in, engine):

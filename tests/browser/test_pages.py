@@ -76,6 +76,9 @@ def test_a_form_is_read_and_filled(agent):
     assert 'heading "Cart"' in agent("click", refs["Home"])
     assert "not on the page now" in agent("click", refs["Send"], code=2)
     assert "Your order" in agent("go", "back")
+    count = re.search(r"\[(e\d+)", agent.show("<input type=number value=3>"))[1]
+    assert "no value for a field of type" in agent("type", count, "many", code=2)
+    assert 'value "4"' in agent("type", count, "4")
 
 
 def test_an_action_waits_for_what_it_set_going(agent):

@@ -115,6 +115,7 @@ def test_an_agents_edit_waits_and_is_void_once_the_file_changes(stand_in, engine
     assert "+key = " in shown
     assert secret not in shown
 
+    assert "a.py is a file" in agent.run("edit", "a.py/b", "--content", "x")[1]
     for path in (project.path / "a.py", "out/x", "../x", ".git", "sub/.git/hooks/x"):
         assert agent.run("edit", str(path), "--content", "x")[0] == 3, path
     assert engine.json("approval", "list") == []

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Annotated
 
 import attrs
+import trio
 
 from wherry.api import Arg, Call, Nothing, Target, operation
 from wherry_plugins.automations import authority, rules
@@ -101,6 +102,18 @@ async def remove(call: Call, request: One) -> Listed:
         await ledger.remove(automation := authority.still(call, proposed(call)))
     _mention_runs(call, automation)
     return listed(ledger, automation, call.context.get(Clock).now())
+
+
+@operation("automation.prune", show=lambda gone: f"Removed: {', '.join(gone) or 'none'}.")
+async def prune(call: Call, request: Nothing) -> list[str]:
+    """Remove the automations of every project whose folder is gone."""
+    ledger, gone = call.context.get(Ledger), []
+    async with ledger.changing:
+        for each in list(ledger.automations.values()):
+            if not await trio.Path(each.project).exists():
+                await ledger.remove(each)
+                gone.append(f"{each.name} of {each.project}")
+    return gone
 
 
 def _mention_runs(call: Call, automation: Automation) -> None:

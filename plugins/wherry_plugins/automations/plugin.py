@@ -28,7 +28,7 @@ def wherry_plugin() -> Plugin:
         provides=[Clock, Launcher, Ledger, Scheduler, Unarmed],
         operations=[
             *(editing.add, editing.change, editing.arm),
-            *(pausing.pause, pausing.stop, pausing.remove),
+            *(pausing.pause, pausing.stop, pausing.remove, pausing.prune),
             *(listing.list_all, listing.show, listing.next_times, listing.preview),
             *(results.run_now, results.history, results.result),
             *(inbox.inbox, inbox.land_run, inbox.dismiss),

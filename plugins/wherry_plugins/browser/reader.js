@@ -123,7 +123,7 @@ globalThis.reader ??= (() => {
       const labels = options.slice(0, 30).map((each) => each.label);
       if (!chosen) return problem("there is no such option, only {}.", ...labels);
       chosen.selected = true;
-    } else if (/^(date|time|month|week|color|range)/.test(element.type)) {
+    } else if (/^(date|time|month|week|color|range|number)/.test(element.type)) {
       const old = element.value;
       element.value = text;
       if (element.value !== text.toLowerCase() && element.value !== text) {

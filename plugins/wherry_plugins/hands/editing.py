@@ -49,6 +49,9 @@ async def _plan(call: Call, request: Edit) -> Plan:
         raise Refused(f"{request.path} leads outside your checkout, {place.checkout}.")
     if spot.is_gits:
         raise Refused(f"{request.path} is one of git's own files. Change it with git.")
+    pane = call.context.get(Panes).get(call.caller.id)
+    if pane and pane.sandbox and ".wherry" in spot.path.relative_to(place.checkout).parts:
+        raise Refused(f"you are in a sandbox, where {request.path} is read-only.")
     name, before, version = str(spot.path.relative_to(place.checkout)), None, None
     if re.search(r"[\n\r\t]", name):
         raise BadInput(f"{name!r} has a line end or a tab in its name, which a diff cannot show.")
@@ -60,6 +63,8 @@ async def _plan(call: Call, request: Edit) -> Plan:
     except BadInput as error:
         if "missing" not in error.details:
             raise
+        if file := await in_thread(next, filter(Path.is_file, spot.path.parents), None):
+            raise BadInput(f"{file} is a file, so nothing can be made inside it.") from None
     text = await in_thread(rewritten, name, before, request)
     return Plan(place, spot, version, text, await in_thread(diff, name, before, text))
 
