@@ -1,10 +1,12 @@
 """Endpoints and keys, and what is said when one is wrong."""
 
+import json
+
 import pytest
 
 from wherry.api import BadInput
 from wherry_plugins.builtin.endpoints import located
-from wherry_plugins.testkit.api import Fail, Say
+from wherry_plugins.testkit.api import Fail, Say, ScriptedModel
 
 KEY = "plainwordsfirst"
 NO_KEYS = {"ANTHROPIC_API_KEY": None, "OPENAI_API_KEY": None}
@@ -87,3 +89,34 @@ def test_connecting_and_what_goes_wrong(builtin, engine, sandbox, model):
 
     unset = engine.run("pane", "open", "--agent", "wherry", "--api-key-env", "NOT_SET")
     assert (unset.returncode, "NOT_SET is not set" in unset.stderr) == (2, True)
+
+
+@pytest.mark.agents
+@pytest.mark.slow
+def test_a_key_goes_only_where_it_was_given_for(builtin, engine, sandbox, model):
+    def run(key):
+        options = json.dumps({"dir": "/", "api_key_env": "WORK"})
+        return {"WHERRY_LAUNCH": options, "WORK": key}
+
+    def sent(server, pane):
+        engine.json("pane", "send", pane, "hello", "--wait")
+        return server.requests[-1].headers
+
+    sandbox.env["ANTHROPIC_BASE_URL"] = model.url
+    with ScriptedModel(sandbox) as router:
+        first = builtin("--base-url", f"{router.url}/v1", "--api-key-env", "WORK", env=run(KEY))
+        first.command("/model routed", "The model is now routed")
+        refused = engine.run("pane", "open", "--agent", "wherry", env=run("some-other-key"))
+        assert (refused.returncode, "say once which endpoint" in refused.stderr) == (2, True)
+        assert sent(model, builtin(env=run("sk-ant-work")).id)["x-api-key"] == "sk-ant-work"
+        assert router.requests == []
+        again = builtin(env=run(KEY))
+        assert sent(router, again.id)["authorization"] == f"Bearer {KEY}"
+        fork = engine.json("pane", "fork", again.id, env=run("sk-ant-work"))
+        assert sent(router, fork["id"])["authorization"] == f"Bearer {KEY}"
+        assert (len(router.requests), len(model.requests)) == (2, 1)
+    sandbox.script("claude", "exec sleep 99")
+    opened = engine.run("pane", "open", "--agent", "claude", env=run(KEY))
+    assert f"is a key for {router.url}/v1" in opened.stderr
+    opened = engine.run("pane", "open", "--agent", "claude", "--api-key-env", "GEMINI_API_KEY")
+    assert "is a key for Gemini CLI" in opened.stderr

@@ -2,6 +2,7 @@
 
 import json
 
+import psutil
 import pytest
 
 from wherry_plugins.hands.subjects import subjects
@@ -101,6 +102,11 @@ def test_instructions_skills_and_named_agents(builtin, engine, model, project, o
             "code_search",
             "skill",
         }
+    engine.json("chat", "command", fork["id"], "/model large-one")
+    engine.wait_text(fork["id"], "is now large-one")
+    engine.json("pane", "close", fork["id"])
+    (saved,) = (each for each in engine.json("session", "list") if not each["live"])
+    assert engine.json("session", "resume", saved["id"])["model"] == "large-one"
     for name, folder, cause in (("reviewer", other.path, "It has: none"), ("typo", ".", "tool")):
         refused = engine.run("pane", "open", "--agent", f"wherry:{name}", "--dir", folder)
         assert (refused.returncode, cause in refused.stderr) == (2, True), refused.stderr
@@ -113,6 +119,7 @@ def test_instructions_skills_and_named_agents(builtin, engine, model, project, o
         ("pytest && rm x | cat", ("pytest", "rm x", "cat")),
         ("pytest $(rm x)", ("pytest $", "rm x", "")),
         ("pytest >~/.bashrc", ("pytest >~/.bashrc", "")),
+        ("if a; then B=1 rm x; fi", ("a", "B=1 rm x", "fi", "rm x")),
         ("pytest >/dev/null/../x", ("pytest >/dev/null/../x", "")),
     ],
 )
@@ -135,10 +142,15 @@ def test_rules_and_the_persons_own_servers(builtin, engine, model, project, othe
     assert does(shop, "edit", path="a", content="a") == "asked"  # a project only tightens
 
     assert does(shop, "mcp__own__where") == "asked"
-    engine.json("config", "set", "autonomy.actions.mcp:own.*", "allow")
+    blog.command("/rule allow mcp__own__where", "Saved for every agent")
+    blog.command('/rule deny run:echo "a"', 'deny run:echo "a"')
     for agent, repo in ((shop, project), (blog, other)):
         assert does(agent, "mcp__own__where") == f"in {repo.path} with None"
     assert "The MCP server broken failed" in engine.read(shop.id, "--lines", "500")
+    for each in psutil.Process(blog.card()["pid"]).children():
+        each.kill()
+    assert "the next turn starts it" in does(blog, "mcp__own__where")
+    assert str(other.path) in does(blog, "mcp__own__where")
     shop.command("/mode plan", "· plan ·")
     assert "plan mode" in does(shop, "mcp__own__where")
 
@@ -181,6 +193,9 @@ def test_the_options_of_one_run(engine, model, project, other, does, sandbox):
     assert "in a sandbox" in does(shop, "browser_open", url="http://shop.test")
     engine.json("config", "set", "autonomy.actions.autonomy.looser", "allow")
     assert "in a sandbox" in does(shop, "pane_open", command=["sh"])
+    sandbox.script("claude", "exec sleep 99")
+    assert "in a sandbox" in does(shop, "pane_open", agent="claude")
+    assert "in a sandbox" in does(shop, "edit", path=".wherry/config.toml", content="")
     assert "Opened" in does(shop, "pane_open", agent="wherry", name="child")
     child = type("Pane", (), engine.json("pane", "show", "child"))
     assert (child.sandbox, does(child, "run", command="true")) == (True, "asked")
@@ -193,3 +208,24 @@ def test_the_options_of_one_run(engine, model, project, other, does, sandbox):
     engine.configure('jail.program = "/nowhere"')
     assert "there can be no sandbox" in does(shop, "run", command="true")
     assert engine.run("pane", "open", "--agent", "wherry", "--sandbox").returncode == 3
+
+
+def test_added_folders_and_setup_lead_nowhere(builtin, engine, project, other, does, sandbox):
+    require("bwrap")
+    other.commit("Add a post", {"posts/first.md": "a post\n"})
+    project.write(".wherry/config.toml", '[worktrees]\nsetup = "sh setup.sh"\n')
+    engine.json("worktree", "approve")
+    inner = Repo.create(sandbox, "code/inner")
+    engine.json("trust", "add", inner.path.parent)
+    folders = ("--add-dir", other.path / "posts", "--add-dir", inner.path.parent)
+    shop = builtin("--sandbox", "--profile", "autonomous", *folders)
+    line = f"cat first.md ../README.md ../.git/HEAD {project.path}/README.md"
+    said = does(shop, "run", command=line, dir="../blog/posts")
+    assert [e in said for e in ("a post", "# shop", "# blog", "ref:")] == [True, True, False, False]
+    assert "a post" in does(shop, "code_read", path="../blog/posts/first.md")
+    assert "# blog" not in does(shop, "code_read", path="../blog/README.md")
+    does(shop, "run", command="touch ../code/inner/a ../code/inner/.git/a")
+    assert [(inner.path / each).exists() for each in ("a", ".git/a")] == [True, False]
+    assert "setup command would lead out" in does(shop, "task_start", text="anything")
+    engine.json("jail", "on")
+    assert does(shop, "run", command="true", dir="../blog/posts") == "asked"

@@ -33,7 +33,9 @@ def applied(adapter: Adapter, launch: Launch, every: Iterable[Adapter]) -> Launc
     if not (key := launch.env.get(variable)):
         raise BadInput("--api-key-env takes the name of an exported variable, and that is not set.")
     for other in every:
-        if other.name != adapter.name and key.startswith(other.honours.key_prefixes):
+        theirs = other.honours
+        is_theirs = variable == theirs.key_variable or key.startswith(theirs.key_prefixes)
+        if is_theirs and other.name != adapter.name:
             launch.notices.append(f"{variable} is a key for {other.title}, so it is not passed on.")
             return launch
     return attrs.evolve(launch, env={**launch.env, honours.key_variable: key})

@@ -1,6 +1,5 @@
-"""Decides a new agent's mode, model and endpoint, and keeps its key from what it starts."""
+"""Decides a new agent's mode and terms, and keeps its key from what it starts."""
 
-import re
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,17 +9,10 @@ import psutil
 
 from wherry.api import BadInput, Call, Context, Refused
 from wherry_plugins.agents.api import Adapter, Launch, Setup
-from wherry_plugins.builtin.endpoints import (
-    HOW_TO_CONNECT,
-    MODELS,
-    Api,
-    Endpoint,
-    Link,
-    ambient,
-    located,
-)
+from wherry_plugins.builtin import linking
+from wherry_plugins.builtin.endpoints import HOW_TO_CONNECT, Api
 from wherry_plugins.builtin.project import role_named
-from wherry_plugins.builtin.seats import LAST_CHOICE, NAME, Mode, Seat, Seats
+from wherry_plugins.builtin.seats import NAME, Mode, Seat, Seats
 from wherry_plugins.jail.api import Jail, Unavailable
 from wherry_plugins.panes.api import Panes
 from wherry_plugins.projects.api import Projects
@@ -47,18 +39,22 @@ def _keys_of(context: Context, pane: str | None) -> dict[str, str]:
 async def seat(context: Context, call: Call, adapter: Adapter, launch: Launch) -> Launch:
     """The launch step."""
     seats, opener, resume = context.get(Seats), call.caller.id, launch.resume
-    launch = attrs.evolve(launch, env={**launch.env, **_keys_of(context, opener)})
+    openers_keys = _keys_of(context, opener)
+    launch = attrs.evolve(launch, env={**launch.env, **openers_keys})
     if adapter.name != NAME:
         if launch.base_url is not None:
             raise BadInput(f"--base-url is for --agent {NAME}.")
-        return launch
+        if launch.pane.sandbox and seats.mode_of(opener):  # it could write hooks for that CLI
+            raise Refused(f"in a sandbox, you can open only the agent {NAME}.")
+        return await linking.for_another_cli(seats, launch)
     if launch.arguments:
         raise BadInput("the built-in agent takes no arguments. Give a first turn with --prompt.")
     await seats.forget_closed()
     await _check_terms(call, launch)
     named = launch.role or (await seats.role_in(resume.conversation) if resume else None)
     role = await role_named(call, launch.pane.project, named) if named else None
-    launch = attrs.evolve(launch, model=launch.model or (role.model if role else None))
+    if role and not resume:
+        launch = attrs.evolve(launch, model=launch.model or role.model)
     mode, source = Mode.AUTONOMOUS if launch.autonomous else Mode.ASK, opener
     for name, each in seats.by_pane.items():
         if resume and each.conversation == resume.conversation:
@@ -69,19 +65,18 @@ async def seat(context: Context, call: Call, adapter: Adapter, launch: Launch) -
         mode = min(mode, own, key=list(Mode).index)
     elif mode is Mode.EDITS and not call.caller.is_person:  # another CLI has forked it
         mode = Mode.ASK
-    link, keys = await _current(seats, launch, source), _keys_of(context, source)
+    link, keys = await linking.current(seats, launch, source), _keys_of(context, source)
     if link and (variable := link.endpoint.variable) in keys:
         launch = attrs.evolve(launch, env={**launch.env, variable: keys[variable]})
-    elif link and link.endpoint.is_ambient:  # these variables may name another endpoint
-        now = ambient(link.endpoint.api, launch.env)
-        link = Link(now, link.model) if now else None
-    link = await _as_asked(seats, launch, link or _from_variables(launch.env))
+    elif link:
+        link = await linking.with_these_variables(seats, link, launch.env)
+    link = await linking.as_asked(seats, launch, link)
     if link is None and launch.task is not None:
         raise BadInput(f"in the built-in agent, {HOW_TO_CONNECT}")
     conversation = resume.conversation if resume and not resume.fork else str(uuid.uuid4())
     await seats.save(launch.pane.id, Seat(mode, conversation, link, role))
-    withheld = {*(api.key_variable for api in Api), *_keys_of(context, opener)}
-    withheld |= {link.endpoint.variable} if link and link.endpoint.variable else set()
+    withheld = {*(api.key_variable for api in Api), *openers_keys}
+    withheld.update(filter(None, [launch.api_key_env, link.endpoint.variable if link else None]))
     return attrs.evolve(launch, env={**launch.env, WITHHELD: " ".join(sorted(withheld))})
 
 
@@ -95,44 +90,6 @@ async def _check_terms(call: Call, launch: Launch) -> None:
             await call.context.get(Jail).sandbox(place, launch.pane.added_dirs)
         except Unavailable as problem:
             raise Refused(f"there can be no sandbox: {problem}. It was not started.") from None
-
-
-async def _current(seats: Seats, launch: Launch, source: str) -> Link | None:
-    if launch.resume and (link := await seats.recall(launch.resume.conversation)):
-        return link
-    own = seats.by_pane.get(source)
-    return (own and own.link) or await seats.recall(LAST_CHOICE)
-
-
-def _from_variables(env: Mapping[str, str]) -> Link | None:
-    found = next(filter(None, (ambient(api, env) for api in Api)), None)
-    return Link(found, MODELS[found.api]) if found else None
-
-
-async def _as_asked(seats: Seats, launch: Launch, current: Link | None) -> Link | None:
-    env, variable = launch.env, launch.api_key_env
-    if variable is not None and not env.get(variable):
-        is_name = re.fullmatch(r"[A-Z_][A-Z0-9_]*", variable)  # or else it may be the key itself
-        what = f"{variable} is not set" if is_name else "no such variable is set"
-        raise BadInput(f"--api-key-env takes the name of an exported variable, and {what}.")
-    endpoint: Endpoint | None = current.endpoint if current else None
-    if launch.base_url is not None:
-        endpoint = located(launch.base_url)
-        usual, saved = ambient(endpoint.api, env), await seats.recall(endpoint.url)
-        if saved and (saved.endpoint.secret or not usual or usual.url != endpoint.url):
-            current, endpoint = saved, attrs.evolve(saved.endpoint, variable=None, is_ambient=False)
-        elif usual and usual.url == endpoint.url:
-            endpoint = usual
-    elif api := next((each for each in Api if each.key_variable == variable), None):
-        endpoint = ambient(api, env)
-    if endpoint is None:
-        if variable:
-            raise BadInput(f"say which endpoint {variable} is for, with --base-url.")
-        return None
-    if variable and variable != endpoint.variable:
-        endpoint = Endpoint(endpoint.api, endpoint.url, variable=variable)
-    usual_model = current.model if current and current.endpoint.url == endpoint.url else None
-    return Link(endpoint, launch.model or usual_model or MODELS[endpoint.api])
 
 
 async def setup(context: Context, launch: Launch) -> Setup:

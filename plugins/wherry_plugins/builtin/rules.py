@@ -43,7 +43,10 @@ SERVERS = Setting[dict[str, str]](
 
 
 def capability_of(context: Context, tool: str) -> str:
-    """`task_start` is `agent.spawn`, as rules know it. Any other pattern is itself."""
+    """`task_start` is `agent.spawn`, and `mcp__a__b` is `mcp:a.b`. Any other pattern is itself."""
+    if tool.startswith("mcp__"):
+        server, _, name = tool.removeprefix("mcp__").partition("__")
+        return f"mcp:{server}.{name or '*'}"
     for each in context.operations():
         if tool in (each.name, each.name.replace(".", "_")):
             return each.capability

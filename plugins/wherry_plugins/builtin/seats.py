@@ -94,7 +94,7 @@ class Seats:
             await self._context.store.execute("DELETE FROM seats WHERE pane = ?", name)
 
     async def remember(self, name: str, link: Link) -> None:
-        """`name` is a conversation, an endpoint's address, or `LAST_CHOICE`."""
+        """`name` is a conversation, an endpoint's address, a key's mark, or `LAST_CHOICE`."""
         row = (name, json.dumps(encode(link)))
         await self._context.store.execute("INSERT OR REPLACE INTO links VALUES (?, ?)", *row)
         self.has_had_a_model = True

@@ -73,6 +73,8 @@ async def _sandbox(call: Call, place: Place) -> Cell | None:
     """For an agent that was started with `--sandbox`, which nothing lets it out of."""
     if not ((pane := call.context.get(Panes).get(call.caller.id)) and pane.sandbox):
         return None
+    if place.checkout in pane.added_dirs:  # it gets no sight of a repository around that folder
+        place = await own_place(call, str(pane.dir))
     try:
         return await call.context.get(Jail).sandbox(place, pane.added_dirs)
     except Unavailable as problem:
@@ -88,7 +90,7 @@ async def _the_command(call: Call, request: Command) -> Target:
         raise BadInput(f"the limit must be over 0 and at most {MOST_SECONDS} seconds.")
     place, jail = await _place(call, request), call.context.find(Jail)
     name = f"{place.folder} {hashlib.sha256(data).hexdigest()[:24]}"
-    reach, where = reach_for(call, None), ""
+    reach, where, pane = reach_for(call, None), "", call.context.get(Panes).get(call.caller.id)
     plugins = {each.name: each.state for each in call.context.plugins()}
     if not jail and plugins.get("jail", PluginState.DISABLED) is not PluginState.DISABLED:
         raise Failed("the jail's plugin is not running, so nothing was run. Try again.")
@@ -102,6 +104,8 @@ async def _the_command(call: Call, request: Command) -> Target:
             if call.caller.is_person:
                 raise Refused(f"there is no jail: {problem}. --real runs it without.") from None
             where = f" with no jail, as {problem}"
+    elif jail and pane and pane.added_dirs and pane.project in jail.roots:
+        reach, where = Reach.FOREIGN, " outside the jail"  # it could reach the checkout from there
     if not name.startswith(JAILED) and await _sandbox(call, place):
         where = " in its sandbox"
     first, *rest = line.strip().splitlines()

@@ -30,7 +30,6 @@ _WALLS = (
     f" --proc /proc --dev /dev --size {TMP_BYTES} --tmpfs /tmp --dir {HOME}"
     f" --size {TMP_BYTES} --tmpfs /dev/shm --remount-ro /dev"
 )
-_GUARDED = (".git", ".wherry")
 _PASSED = ("PATH", "LANG", "LANGUAGE", "LC_*", "TZ", "VIRTUAL_ENV", "JAVA_HOME", "WHERRY_PORT")
 
 
@@ -57,6 +56,8 @@ class Cell:
     is_overlay: bool
     kept: tuple[Path, ...] = ()
     """In a sandbox, the folders that it really writes. It then has no `tops`."""
+    guarded: tuple[Path, ...] = ()
+    """Read-only parts of those, since what is written there would later run unconfined."""
 
     async def build(self, *, empty: bool = False) -> None:
         os.makedirs(self.scratch / "begun", 0o700)
@@ -82,9 +83,8 @@ class Cell:
             words += ["--ro-bind-try", each, each]
         for each in self.kept:
             words += ["--bind", each, each]
-        for each in self.kept:  # what is written there would later run unconfined
-            for name in _GUARDED:
-                words += ["--ro-bind-try", each / name, each / name]
+        for each in self.guarded:
+            words += ["--ro-bind-try", each, each]
         for number, top in enumerate(self.tops):
             view, work = self._view(number), self.scratch / f"work-{number}"
             overlay = ["--overlay-src", top, "--overlay", view, work]
@@ -130,6 +130,8 @@ def _system() -> list[str]:
         # A link costs nothing, and each mount a third of a millisecond.
         is_merged = os.path.islink(path) and os.path.realpath(path).startswith("/usr/")
         words += (
-            ["--symlink", os.path.realpath(path), path] if is_merged else ["--ro-bind-try", *[path] * 2]
+            ["--symlink", os.path.realpath(path), path]
+            if is_merged
+            else ["--ro-bind-try", *[path] * 2]
         )
     return words

@@ -16,6 +16,7 @@ from wherry_plugins.projects.api import Place, Projects
 
 SCHEMA = "CREATE TABLE jailed (root BLOB PRIMARY KEY)"
 PROBE_SECONDS = 10
+GUARDED = (".git", ".wherry")
 # Not the PATH, which may name a folder that an agent can write.
 PLACES = "/usr/local/bin:/usr/bin:/bin:/run/current-system/sw/bin"
 
@@ -97,7 +98,10 @@ class Jail:
             if any(each.is_relative_to(shown) for each in cell.private):
                 raise Unavailable(f"{shown} holds your home folder, or wherry's own files")
         readable, kept = (*cell.readable, *cell.tops[1:]), (place.checkout, *more)
-        return attrs.evolve(cell, tops=(), readable=readable, kept=kept, is_overlay=True)
+        guarded = await trio.to_thread.run_sync(_guarded, place, kept)
+        return attrs.evolve(
+            cell, tops=(), readable=readable, kept=kept, guarded=guarded, is_overlay=True
+        )
 
     def _program(self) -> str:
         if sys.platform != "linux":
@@ -108,6 +112,15 @@ class Jail:
         raise Unavailable(
             f"there is no program {wanted}" if wanted else "bubblewrap is not installed"
         )
+
+
+def _guarded(place: Place, kept: tuple[Path, ...]) -> tuple[Path, ...]:
+    """An added folder may hold this project, or be a folder of repositories."""
+    inner = (each.parent for top in kept for each in top.glob("*/.git"))
+    found = [top / name for top in (*kept, place.project.root, *inner) for name in GUARDED]
+    found += filter(None, [place.project.git_dir])
+    real = dict.fromkeys(Path(os.path.realpath(each)) for each in found)
+    return tuple(each for each in real if any(each.is_relative_to(top) for top in kept))
 
 
 def _expanded(paths: list[str]) -> tuple[Path, ...]:

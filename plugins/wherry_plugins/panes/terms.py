@@ -13,9 +13,10 @@ from wherry_plugins.panes.records import Pane
 from wherry_plugins.panes.request import Open
 from wherry_plugins.panes.service import Panes
 from wherry_plugins.projects.api import Place, Projects
+from wherry_plugins.worktrees.api import Worktrees
 
 VARIABLE = "WHERRY_LAUNCH"
-_UNCONFINED = ("automation.", "browser.", "mcp", "pane.type", "worktree.create")
+_UNCONFINED = ("automation.", "browser.", "mcp", "pane.type", "worktree.create", "worktree.restore")
 
 
 @attrs.frozen
@@ -48,6 +49,8 @@ async def with_terms(call: Call, request: Open, place: Place) -> Open:
             request.command or not request.agent
         ):
             raise Refused("in a sandbox, you can open only agents, and give them no arguments.")
+        if opener and opener.sandbox and request.worktree is not False:
+            await _refuse_setup(call, place)
         return attrs.evolve(request, sandbox=is_confined)
     if request.agent and (run := _run_of(call.origin.env or {})):
         variable = request.api_key_env or (None if request.base_url else run.api_key_env)
@@ -63,6 +66,16 @@ async def with_terms(call: Call, request: Open, place: Place) -> Open:
         allow_tool=tuple(dict.fromkeys(request.allow_tool)),
         add_dir=tuple(dict.fromkeys(map(str, folders))),
     )
+
+
+async def _refuse_setup(call: Call, place: Place) -> None:
+    """It runs unconfined, on a copy of whatever the agent has written."""
+    worktrees = call.context.find(Worktrees) if place.project.git_dir else None
+    if worktrees and (await worktrees.recipes.approved(place.project.root)).setup:
+        raise Refused(
+            "you are in a sandbox, which a new worktree's setup command would lead out of."
+            " Do this work yourself."
+        )
 
 
 def _run_of(env: Mapping[str, str]) -> Run | None:

@@ -1,5 +1,6 @@
 """The slash commands. Only the person gives them."""
 
+import re
 from collections.abc import Awaitable, Callable
 
 import attrs
@@ -71,7 +72,8 @@ async def _clear(agent: Agent, argument: str) -> None:
 
 async def _rule(agent: Agent, argument: str) -> None:
     verdict, _, pattern = argument.partition(" ")
-    if verdict.lower() not in list(Verdict) or not (pattern := pattern.strip().strip("'\"")):
+    pattern = re.sub(r"""^(['"])(.*)\1$""", r"\2", pattern.strip())
+    if verdict.lower() not in list(Verdict) or not pattern:
         raise BadInput("give allow, ask or deny, and then what for, as in /rule allow run:pytest*")
     await agent.engine.call("builtin.rule", verdict=verdict.lower(), pattern=pattern)
     agent.talk.notice(f"Saved for every agent: {verdict.lower()} {pattern}")

@@ -7,7 +7,7 @@ from typing import Any
 import anthropic
 
 from wherry_plugins.builtin.conversation import Entry, Role
-from wherry_plugins.builtin.endpoints import ROUTES, Api
+from wherry_plugins.builtin.endpoints import HOMES, ROUTES, Api
 from wherry_plugins.builtin.program.wire import Json, Reply, Request, Show, Stop, tool_call
 from wherry_plugins.chat.api import Kind
 from wherry_plugins.sessions.api import Tokens
@@ -24,9 +24,11 @@ _COUNTS = ("input", "output", "cache_read_input", "cache_creation_input")
 
 
 def client(url: str, key: str) -> anthropic.AsyncAnthropic:
+    """The SDK sends a bearer token, and many gateways read only `x-api-key`."""
     return anthropic.AsyncAnthropic(
         api_key=key,
         base_url=url,
+        default_headers=None if url == HOMES[Api.ANTHROPIC] else {"X-Api-Key": key},
         max_retries=0,
         open_telemetry=False,
         http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False),

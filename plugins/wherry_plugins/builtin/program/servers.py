@@ -78,10 +78,9 @@ class Servers:
             while len(server.tools) < MOST_TOOLS:
                 page = await client.list_tools(cursor=cursor)
                 for each in page.tools:
+                    plain = re.sub(r"[^\w-]", "_", f"mcp__{name}__{each.name}", flags=re.ASCII)
                     definition = {
-                        "name": re.sub(r"[^\w-]", "_", f"mcp__{name}__{each.name}", flags=re.ASCII)[
-                            :LONGEST_NAME
-                        ],
+                        "name": plain[:LONGEST_NAME],
                         "description": each.description or "",
                         "inputSchema": each.input_schema,
                     }
@@ -95,6 +94,8 @@ class Servers:
             await trio.sleep_forever()
 
     async def _call(self, client: Any, server: str, tool: str, given: dict[str, Any]) -> Outcome:
+        from mcp.types import CONNECTION_CLOSED
+
         try:
             await self._agent.engine.call("builtin.use", tool=f"{server}.{tool}", arguments=given)
         except Waiting as waiting:
@@ -102,8 +103,9 @@ class Servers:
         try:
             result = await client.call_tool(tool, given, read_timeout_seconds=CALL_SECONDS)
         except Exception as error:  # as above
-            if "closed" in str(error).lower() and (dead := self._servers.pop(server, None)):
-                dead.running.cancel()  # so that the next turn starts it again
-            raise Failed(f"the MCP server {server} failed: {error}") from error
+            if getattr(error, "code", None) == CONNECTION_CLOSED and server in self._servers:
+                self._servers.pop(server).running.cancel()
+            again = " It has ended, and the next turn starts it." * (server not in self._servers)
+            raise Failed(f"the MCP server {server} failed: {error}.{again}") from error
         parts = [getattr(each, "text", f"[{each.type} is left out]") for each in result.content]
         return Outcome("\n".join(parts), failed=bool(result.is_error))

@@ -53,6 +53,12 @@ class Toolbox:
             if any(fnmatchcase(each.definition["name"].lower(), pattern) for pattern in allowed):
                 self._by_name.setdefault(each.definition["name"], each)
         self.definitions = [each.definition for each in self._by_name.values()]
+        if role and role.tools and not self.definitions:
+            agent.talk.notice(
+                f"{role.name} has no tools, since there is none called {', '.join(role.tools)}."
+                f" There are: {', '.join(each.definition['name'] for each in tools)}.",
+                failed=True,
+            )
 
     async def carry_out(self, calls: Sequence[ToolCall], *, is_cut_off: bool) -> None:
         """Each result joins the history as it comes."""
