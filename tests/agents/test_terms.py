@@ -36,6 +36,9 @@ def test_a_key_goes_only_to_its_own_vendor(engine, project, sandbox):
         assert ("sk-ant-work" in shown) == (name == "claude")
         assert ("is a key for Claude Code" in opened.stderr) == (name == "gemini")
         assert ("has nothing for --allow-tool" in opened.stderr) == (name == "aider")
+    sandbox.script("codex", "exit 1")
+    opened = engine.run("pane", "open", "--agent", "codex", *options, env={"WORK": "sk-proj-a"})
+    assert "only when headless" in opened.stderr
     for name in ("gemini", "aider"):
         refused = engine.run("pane", "open", "--agent", name, "--sandbox")
         assert (refused.returncode, "cannot be confined" in refused.stderr) == (3, True)

@@ -37,5 +37,5 @@ def applied(adapter: Adapter, launch: Launch, every: Iterable[Adapter]) -> Launc
         is_theirs = variable == theirs.key_variable or key.startswith(theirs.key_prefixes)
         if is_theirs and other.name != adapter.name:
             launch.notices.append(f"{variable} is a key for {other.title}, so it is not passed on.")
-            return launch
+            return attrs.evolve(launch, api_key_env=None)
     return attrs.evolve(launch, env={**launch.env, honours.key_variable: key})

@@ -101,6 +101,8 @@ async def _setup(context: Context, launch: Launch) -> Setup:
     own_model = next(iter(launch.values("-m", "--model")), None)
     if launch.model and not own_model:
         arguments += ["--model", launch.model]
+    if launch.api_key_env and not launch.task:
+        launch.notices.append("Codex takes --api-key-env only when headless, so it starts without.")
     if launch.pane.sandbox:  # it would otherwise ask to run a command outside
         arguments += ["--sandbox", "workspace-write", "-c", 'approval_policy="never"']
     elif launch.autonomous:
