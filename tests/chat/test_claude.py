@@ -9,6 +9,7 @@ from wherry_plugins.testkit.api import (
     Hold,
     Run,
     Say,
+    Subagent,
     UsageLimit,
     WriteFile,
     eventually,
@@ -24,10 +25,13 @@ def asked(engine):
 
 
 def test_turns_approvals_and_a_restart(claude, engine, model, project):
-    hold, stuck = Hold(), Hold()
+    hold, stuck, parent = Hold(), Hold(), Hold()
+    model.on("delegate", Subagent("a side job"), Say("Handed on."), parent)
+    model.on("a side job", Run("touch delegated"), Say("Finished."))
+    model.on("<task-notification>", Say("It has reported."))
     model.on("write it", Say("On it."), WriteFile("a.txt", "one\n"), Say(FORGERY))
     model.on("run it", Run("touch made"), Say("It was refused."))
-    model.on("ask me", Ask("Which colour?", ["Red", "Blue"]), Say("Noted."))
+    model.on("ask me", Ask("Which colour?", ["2", "Blue"]), Say("Noted."))
     model.on("take a while", Say("Half of it."), hold, Say("The other half."))
     model.on("never end", Say("Starting."), stuck)
     model.on("break", Fail(400, "that is malformed"))
@@ -66,11 +70,25 @@ def test_turns_approvals_and_a_restart(claude, engine, model, project):
 
     engine.json("pane", "send", pane.id, "ask me")
     question = asked(engine)
-    assert (question["kind"], question["choices"]) == ("question", ["Red", "Blue"])
+    assert (question["kind"], question["choices"]) == ("question", ["2", "Blue"])
     assert "--answer" in engine.run("approval", "approve", question["id"]).stderr
     engine.json("approval", "approve", question["id"], "--answer", "2")
     engine.wait_text(pane.id, "Noted.")
-    assert "Blue" in model.turns[-1].results[0]
+    assert items("question")[0]["outcome"] == "2"  # a choice's own words come before its number
+    assert '"2"' in model.turns[-1].results[0]
+
+    engine.json("pane", "send", pane.id, "delegate")
+    request = asked(engine)
+    parent.release()
+    eventually(lambda: len(items("result")) == 4, "the turn to end before its subagent")
+    engine.json("approval", "approve", request["id"])
+    eventually((project.path / "delegated").exists, "the subagent's command")
+    engine.wait_text(pane.id, "It has reported.")
+
+    engine.json("pane", "send", pane.id, "ask me")
+    asked(engine)
+    engine.json("pane", "interrupt", pane.id)
+    assert items("result")[-1]["title"].startswith("Interrupted")
 
     turn = engine.json("pane", "send", pane.id, "take a while")
     queued = engine.json("pane", "send", pane.id, "never end")

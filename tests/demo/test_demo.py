@@ -40,10 +40,11 @@ def test_in_the_web_app(engine, sandbox, chromium):
     page.set_viewport_size({"width": 1500, "height": 900})
     page.goto(url)
     expect(card(page, "discounts")).to_contain_text("cart.py", timeout=90_000)
-    approve = tile(page, "tax").get_by_role("button", name="Approve once")
-    expect(approve).to_have_attribute("aria-disabled", "false")
-    approve.click()
-    expect(tile(page, "tour")).to_contain_text("Landed fleet-tax", timeout=60_000)
+    reject = tile(page, "tax").get_by_role("button", name="Reject", exact=True)
+    expect(reject).to_have_attribute("aria-disabled", "false")
+    reject.click()
+    expect(tile(page, "tour")).to_contain_text("Landed fleet-rounding", timeout=60_000)
+    assert (root / "home/shop/tax.py").read_text() == "RATE = 0.19\n"
     page.close()
     terminal.send("\x03")
     assert terminal.wait_exit() == 0

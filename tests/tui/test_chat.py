@@ -26,10 +26,8 @@ def test_claude_code_and_gemini_chat(claude, gemini, engine, model, project, app
         ui.send("test it\r")
         ui.shows("y approves once")
         ui.press("dashboard")
-        ui.shows(f"{name} asks")
-        ui.bar_says("Enter")
-        ui.send("k")  # the request is above its agent, unless it came first and so is chosen
-        assert "◆ 1 needs you" in ui.text()
+        ui.shows("◆ 1 needs you")
+        ui.choose(f"{name} asks")
         ui.send("\r")
         assert "touch tested" in ui.shows("approve once")
         ui.send("y")

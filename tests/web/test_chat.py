@@ -36,7 +36,7 @@ def test_claude_code_and_gemini_chat(claude, gemini, engine, model, project, chr
     model.on(
         "Round", Say("I will start with the cart."), WriteFile("cart.py", "a\nb\n"), Say(REPLY)
     )
-    model.on("Ask me", Ask("Which way?", ["Half up", "Half even"]), Say("Going on."), hold)
+    model.on("Ask me", Ask("Which way?", ["Half up " * 9, "Half even"]), Say("Going on."), hold)
     model.on("Test", Run("touch tested"), Say("The tests pass."))
     page = chromium.open()
     for name, title in (("claude", "Claude Code"), ("gemini", "Gemini CLI")):
@@ -64,6 +64,7 @@ def test_claude_code_and_gemini_chat(claude, gemini, engine, model, project, chr
     chat.get_by_label("Message to claude").fill("Ask me how")
     page.keyboard.press("Enter")
     expect(chat.get_by_role("button", name="Half even")).to_be_visible()
+    assert page.locator(".card .answers").evaluate("e => e.scrollWidth <= e.clientWidth")
     page.keyboard.type("And then this\n")
     expect(chat.locator(".queued")).to_contain_text("And then this")
     chromium.check_accessibility(page)

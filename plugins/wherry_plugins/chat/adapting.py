@@ -51,7 +51,8 @@ def for_chat(context: Context, adapter: Adapter) -> Adapter:
         adapter,
         reports_status=True,
         rules=RULES,
-        keys=Keys(read_draft=_read_draft, clear=b"\x03"),
+        # Ctrl+G, since Esc would only decline a question, and let the turn go on.
+        keys=Keys(read_draft=_read_draft, interrupt=(b"\x07",), clear=b"\x03"),
         setup=partial(_setup, context, adapter),
         read_hook=partial(_read_hook, adapter),
         remark=added_context,

@@ -2,18 +2,20 @@
 
 import os
 import secrets
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 from typing import Any, ClassVar
 
 import trio
 
 from wherry.api import BadInput, Failed
 from wherry_plugins.agents.api import exact_request, read_event, text_at
-from wherry_plugins.chat.api import Child, Kind, Spec, Status, Talk
+from wherry_plugins.chat.api import Answer, Child, Kind, Spec, Status, Talk
 from wherry_plugins.claude.status import save_result
 
 REPLY_SECONDS = 120
 MODES = {"ask": "default", "edits": "acceptEdits", "plan": "plan"}
+_MODE_NAMES = {"bypassPermissions": "autonomous"} | {own: name for name, own in MODES.items()}
 _EDITORS = ("Edit", "Write")
 _DELTAS = {"text_delta": (Kind.TEXT, "text"), "thinking_delta": (Kind.THOUGHT, "thinking")}
 
@@ -81,10 +83,9 @@ class StreamDriver:
                     nursery.start_soon(self._reply, name, request)
                 case {"type": "control_cancel_request", "request_id": name} if name in self._asking:
                     self._asking[name].cancel()
-                case {"type": "system", "subtype": "init"}:
-                    modes = {"bypassPermissions": "autonomous"} | {v: k for k, v in MODES.items()}
-                    mode = text_at(message, "permissionMode") or ""
-                    talk.tell(model=text_at(message, "model") or "", mode=modes.get(mode, mode))
+                case {"type": "system", "subtype": "init" | "status", "permissionMode": str(mode)}:
+                    model = text_at(message, "model") or talk.facts.model
+                    talk.tell(model=model, mode=_MODE_NAMES.get(mode, mode))
                 case {"type": "system", "subtype": "api_retry", "attempt": attempt}:
                     cause = message.get("error_status") or message.get("error")
                     talk.notice(f"The request failed ({cause}), and is tried again ({attempt}).")
@@ -95,8 +96,9 @@ class StreamDriver:
                 case {"type": "assistant" | "user", "message": {"content": list(blocks)} as whole}:
                     self._is_limited |= message.get("error") == "rate_limit"
                     is_new = is_own and whole.get("id") not in (None, self._streamed)
+                    is_new &= not message.get("error")
                     for block in blocks:
-                        self._take_block(block, is_new=is_new and not message.get("error"))
+                        self._take_block(block, is_own=is_own, is_new=is_new)
                 case {"type": "result"}:
                     save_result(self._spec.folder, message)
                     cause = text_at(message, "result") or text_at(message, "errors", 0)
@@ -112,13 +114,14 @@ class StreamDriver:
         elif delta := _DELTAS.get(text_at(event, "delta", "type") or ""):
             self._talk.stream(delta[0], text_at(event, "delta", delta[1]) or "")
 
-    def _take_block(self, block: Any, *, is_new: bool) -> None:
+    def _take_block(self, block: Any, *, is_own: bool, is_new: bool) -> None:
         match block:
             case {"type": "text", "text": str(text)} if is_new:  # as from one of its own commands
                 self._talk.put(Kind.TEXT, text=text)
             case {"type": "tool_use", "id": str(name), "name": str(tool), "input": given}:
                 title, exact = _described(tool, given)
-                self._talk.tool(name, title=title, diff=exact if tool in _EDITORS else "")
+                diff = exact if tool in _EDITORS else ""
+                self._talk.tool(name, is_lasting=not is_own, title=title, diff=diff)
             case {"type": "tool_result", "tool_use_id": str(name)} if name in self._talk.items:
                 content = block.get("content")
                 parts = content if isinstance(content, list) else [{"text": content}]
@@ -130,13 +133,17 @@ class StreamDriver:
         with self._asking[name]:
             reply: dict[str, object] = {"subtype": "error", "error": "wherry does not support that"}
             if request.get("subtype") == "can_use_tool":
-                verdict = await self._judge(request["tool_name"], request["input"])
+                # A subagent in the background outlives the turn that started it.
+                ask = partial(self._talk.ask, is_lasting=bool(request.get("agent_id")))
+                verdict = await self._judge(ask, request["tool_name"], request["input"])
                 reply = {"subtype": "success", "response": verdict}
             response = {"request_id": name, **reply}
             await self._child.send({"type": "control_response", "response": response})
         del self._asking[name]
 
-    async def _judge(self, tool: str, given: dict[str, Any]) -> dict[str, object]:
+    async def _judge(
+        self, ask: Callable[..., Awaitable[Answer]], tool: str, given: dict[str, Any]
+    ) -> dict[str, object]:
         if tool == "AskUserQuestion":
             answers = {}
             for each in given["questions"]:
@@ -147,7 +154,7 @@ class StreamDriver:
                     if o.get("description", o["label"]) != o["label"]
                 ]
                 choices = tuple(option["label"] for option in options)
-                answer = await self._talk.ask(
+                answer = await ask(
                     Kind.QUESTION, each["question"], "\n".join(notes), choices=choices
                 )
                 if not answer.is_yes:
@@ -155,8 +162,9 @@ class StreamDriver:
                 answers[each["question"]] = answer.text
             return {"behavior": "allow", "updatedInput": given | {"answers": answers}}
         title, exact = _described(tool, given)
-        exact = text_at(given, "plan") or exact if tool == "ExitPlanMode" else exact
-        if (answer := await self._talk.ask(Kind.PERMISSION, title, exact)).is_yes:
+        if tool == "ExitPlanMode":
+            title, exact = "Leave plan mode", text_at(given, "plan") or "It wrote no plan."
+        if (answer := await ask(Kind.PERMISSION, title, exact)).is_yes:
             return {"behavior": "allow", "updatedInput": given}
         return _denied("The person rejected this.", answer.text)
 

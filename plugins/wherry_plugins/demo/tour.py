@@ -35,6 +35,10 @@ class Tour:
     def rest(self, name: str) -> None:
         self.until(name, lambda card: card["state"] == "idle" and not card["queued"])
 
+    def was_rejected(self, name: str) -> bool:
+        items = self._engine.call("chat.show", pane=name)
+        return any(each["kind"] == "permission" and each["status"] == "failed" for each in items)
+
     def land(self, name: str, **options: object) -> None:
         self.rest(name)
         self._console.print(f"\n[bold]$ wherry worktree land {name} --check '{TESTS}'")
@@ -62,7 +66,10 @@ class Tour:
         self.say(f"[bold]3.[/] [cyan]tax[/] asks to run the tests. [yellow]{approving}")
         self.rest("tax")
         self.say("[bold]4.[/] The work lands on main, if the tests pass on the merged result.")
-        self.land("tax")
+        if self.was_rejected("tax"):
+            self.say("You rejected the request of [cyan]tax[/], so its work stays in its worktree.")
+        else:
+            self.land("tax")
         self.land("rounding")
         self.say("[bold]5.[/] The third does conflict, so it goes back to its agent.")
         self.land("discounts", send_back=True)

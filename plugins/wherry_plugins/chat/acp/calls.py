@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from wherry_plugins.agents.api import text_at
+from wherry_plugins.chat.acp.fields import list_at
 from wherry_plugins.chat.model import Status
 
 _ENDINGS = {"completed": Status.DONE, "failed": Status.FAILED}
@@ -49,7 +50,8 @@ class ToolCall:
         """What the person must see to judge it."""
         given = self._fields.get("rawInput")
         whole = json.dumps(given, indent=2, ensure_ascii=False) if given else ""
-        return self.diff or text_at(given, "command") or whole or f"{self._title}\n{self.output}"
+        effects = "\n".join(filter(None, [text_at(given, "command"), self.diff]))
+        return effects or whole or f"{self._title}\n{self.output}"
 
     def as_write(self) -> dict[str, object] | None:
         """The fields of its hook events, if it may change files."""
@@ -62,7 +64,7 @@ class ToolCall:
         return {"tool_name": tool, "tool_use_id": self.name, "tool_input": given}
 
     def _content(self) -> list[Any]:
-        return content if isinstance(content := self._fields.get("content"), list) else []
+        return list_at(self._fields, "content")
 
     def _diffs(self) -> Iterator[str]:
         for each in self._content():

@@ -11,6 +11,7 @@ from wherry import __version__
 from wherry.api import BadInput, Failed
 from wherry_plugins.agents.api import text_at
 from wherry_plugins.chat.acp.calls import ToolCall
+from wherry_plugins.chat.acp.fields import list_at, object_at
 from wherry_plugins.chat.acp.options import Options
 from wherry_plugins.chat.model import Kind, Status
 from wherry_plugins.chat.program.child import Child
@@ -97,10 +98,10 @@ class AcpDriver:
         )
         if (version := greeting.get("protocolVersion")) != VERSION:
             raise Failed(f"{spec.title} speaks version {version} of ACP, and wherry {VERSION}.")
-        able, method = greeting.get("agentCapabilities") or {}, "session/new"
+        able, method = object_at(greeting, "agentCapabilities"), "session/new"
         if spec.resume:
             self._session, verb = spec.resume.conversation, "fork" if spec.resume.fork else "load"
-            if not (verb in (able.get("sessionCapabilities") or ()) or able.get(f"{verb}Session")):
+            if not (verb in object_at(able, "sessionCapabilities") or able.get(f"{verb}Session")):
                 raise Failed(f"{spec.title} cannot {verb} a conversation in a chat pane.")
             method = f"session/{verb}"
         servers = [
@@ -123,9 +124,13 @@ class AcpDriver:
         self._replies[number], replies = trio.open_memory_channel[dict[str, Any]](1)
         session = {"sessionId": self._session} if self._session else {}
         await self._tell(id=number, method=method, params=session | params)
-        if not isinstance(error := (reply := await replies.receive()).get("error"), dict):
-            return result if isinstance(result := reply.get("result"), dict) else {}
-        cause = [text_at(error, "message"), text_at(error, "data", "details")]
+        if (reply := await replies.receive()).get("error") is None:
+            return object_at(reply, "result")
+        error = object_at(reply, "error")
+        cause = [
+            text_at(error, "message") or str(reply["error"]),
+            text_at(error, "data", "details"),
+        ]
         hint = " Sign in with its own command first." * (error.get("code") == SIGN_IN_NEEDED)
         raise Failed(f"{': '.join(filter(None, cause))}{hint}", code=error.get("code"))
 
@@ -154,25 +159,30 @@ class AcpDriver:
         elif kind in ("tool_call", "tool_call_update"):
             await self._take_call(update)
         elif kind == "plan":
-            steps = update.get("entries") or ()
+            steps = list_at(update, "entries")
             talk.notice(
                 "\n".join(f"[{text_at(e, 'status')}] {text_at(e, 'content')}" for e in steps)
             )
 
     async def _take_call(self, update: dict[str, Any]) -> ToolCall:
-        name = f"{self._turn}-{update.get('toolCallId')}"
+        name = f"{self._turn}-{update.get('toolCallId') or next(self._numbers)}"
         (call := self._calls.setdefault(name, ToolCall(name))).take(update)
-        shown = {"title": call.title, "text": call.output, "diff": call.diff}
-        self._talk.tool(name, status=call.status, **shown)
+        self._talk.tool(
+            name, status=call.status, title=call.title, text=call.output, diff=call.diff
+        )
         if (write := call.as_write()) and call.is_reported != (call.status is Status.RUNNING):
             call.is_reported = not call.is_reported
             await self._talk.report("PreToolUse" if call.is_reported else "PostToolUse", **write)
         return call
 
     async def _judge(self, name: object, params: dict[str, Any]) -> None:
-        call = await self._take_call(params.get("toolCall") or {})
-        options = {text_at(e, "kind"): text_at(e, "optionId") for e in params.get("options") or ()}
-        if (is_yes := self._spec.is_autonomous) or self._talk.is_interrupted:
+        call = await self._take_call(object_at(params, "toolCall"))
+        options = {text_at(e, "kind"): text_at(e, "optionId") for e in list_at(params, "options")}
+        if not options.get("allow_once"):
+            is_yes, reason = False, ""
+            refusal = f"{call.title} was refused: the agent offered no way to approve it just once."
+            self._talk.notice(refusal, failed=True)
+        elif (is_yes := self._spec.is_autonomous) or self._talk.is_interrupted:
             reason = ""
         else:
             answer = await self._talk.ask(Kind.PERMISSION, call.title, call.exact)

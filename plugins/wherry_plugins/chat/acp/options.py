@@ -3,6 +3,7 @@
 from typing import Any
 
 from wherry_plugins.agents.api import text_at
+from wherry_plugins.chat.acp.fields import list_at, object_at
 
 
 class Options:
@@ -15,16 +16,17 @@ class Options:
     def take(self, told: dict[str, Any]) -> None:
         """From a new session, or an update."""
         for category, key in (("model", "modelId"), ("mode", "id")):
-            state, word = told.get(f"{category}s") or told, category.title()
+            state, word = object_at(told, f"{category}s") or told, category.title()
             if now := text_at(state, f"current{word}Id"):
                 self.current[category] = now
-            if listed := state.get(f"available{word}s"):
+            if listed := list_at(state, f"available{word}s"):
                 self._choices[category] = [text_at(each, key) or "" for each in listed]
-        for option in told.get("configOptions") or ():
+        for option in list_at(told, "configOptions"):
             if (category := text_at(option, "category") or "") in ("model", "mode"):
-                self._config_ids[category] = option["id"]
+                self._config_ids[category] = text_at(option, "id") or ""
                 self.current[category] = text_at(option, "currentValue") or ""
-                flat = (one for each in option["options"] for one in each.get("options", [each]))
+                groups = list_at(option, "options")
+                flat = (one for each in groups for one in list_at(each, "options") or [each])
                 self._choices[category] = [text_at(each, "value") or "" for each in flat]
 
     def choices(self, category: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import io
 
+from markdown_it import MarkdownIt
 from rich.console import Console, RenderableType
 from rich.markdown import Markdown
 from rich.padding import Padding
@@ -13,6 +14,9 @@ from wherry_plugins.chat.model import Item, Kind, Status
 
 GREY = "bright_black"
 FOLDED_DIFF, FOLDED_OUTPUT = 12, 2
+LIVE_TEXT = 4000
+_PARSER = MarkdownIt("js-default")
+"""It leaves HTML as text. Rich's own would drop it, and `List<T>` with it."""
 _TONES = {"+": "green", "-": "red", "@": GREY}
 _MARKS = {Status.RUNNING: "yellow", Status.DONE: "green", Status.FAILED: "red"}
 
@@ -41,9 +45,20 @@ def settled_length(text: str) -> int:
     for line in text.splitlines(keepends=True):
         if was_blank and not is_fenced and line.endswith("\n") and not line[0].isspace():
             settled = length
-        is_fenced ^= line.lstrip().startswith(("```", "~~~"))
+        is_fenced ^= _is_fence(line)
         length, was_blank = length + len(line), line.isspace()
     return settled
+
+
+def last_lines(text: str, count: int) -> str:
+    """The end of some Markdown, which is still code if it begins inside a fence."""
+    lines = text.split("\n")
+    fences = list(filter(_is_fence, lines[:-count]))
+    return "\n".join([*fences[-1:] * (len(fences) % 2), "\n".join(lines[-count:])[-LIVE_TEXT:]])
+
+
+def _is_fence(line: str) -> bool:
+    return line.lstrip().startswith(("```", "~~~"))
 
 
 def _parts(item: Item, is_whole: bool) -> list[RenderableType]:
@@ -55,7 +70,8 @@ def _parts(item: Item, is_whole: bool) -> list[RenderableType]:
             return [_marked("›", "cyan", sender + Text(text, "bold"))]
         case Kind.TEXT:
             # Markdown turns `&#27;` into the character, so that is spelled out afterwards too.
-            words = Markdown(text, hyperlinks=False, code_theme="ansi_dark")
+            words = Markdown("", hyperlinks=False, code_theme="ansi_dark")
+            words.parsed = _PARSER.parse(text)
             for token in (each for block in words.parsed for each in block.children or ()):
                 token.content = inert(token.content)
                 token.attrs = {key: inert(str(value)) for key, value in token.attrs.items()}

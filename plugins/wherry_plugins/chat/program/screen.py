@@ -1,10 +1,11 @@
-"""The foot of the terminal: what is under way, and the input box. `chat.screens` reads it."""
+"""The foot of the terminal: what is under way, and the input box. `chat.adapting` reads it."""
 
 import asyncio
 import base64
 import time
 from collections.abc import Iterator
 
+import trio
 from prompt_toolkit import ANSI, Application
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.filters import Condition
@@ -21,6 +22,8 @@ from wherry_plugins.chat.program.transcript import Transcript
 
 GREY, YELLOW = "ansibrightblack", "ansiyellow"
 BOX_ROWS = 8
+STREAM_SECONDS = 0.1
+"""Between two drawings of an answer as it streams."""
 Fragments = list[tuple[str, str]]
 
 
@@ -63,6 +66,10 @@ class Screen:
         while True:
             self.app.invalidate()
             await self._talk.next_change()
+            if any(each.kind in (Kind.TEXT, Kind.THOUGHT) for each in self._talk.running()):
+                with trio.move_on_after(STREAM_SECONDS):
+                    while self._talk.facts.is_working:
+                        await self._talk.next_change()
 
     def print_settled(self) -> None:
         self._control.buffer = self._keyboard.look()
@@ -95,7 +102,7 @@ class Screen:
 
     def _live(self) -> ANSI:
         room = max(1, self.app.output.get_size().rows - BOX_ROWS - 6)
-        return ANSI("\n".join([*self._transcript.live()[-room:], ""]))
+        return ANSI("\n".join([*self._transcript.live(room), ""]))
 
     def _doing(self) -> Fragments:
         lines = list(self._doing_lines())

@@ -32,6 +32,8 @@ class Steering:
         if self.talk.facts.is_working or self.is_commanding:
             self.talk.is_interrupted = True
             self._nursery.start_soon(self._interrupt)
+        else:
+            self.talk.withdraw()  # what work in the background asks
         return list(queued)
 
     def end(self) -> None:

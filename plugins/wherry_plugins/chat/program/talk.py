@@ -39,6 +39,7 @@ class Talk:
         self.is_interrupted = False
         self.followers: list[Follower] = []
         self.began = 0.0
+        self._lasting: set[str] = set()
         self._hook, self._has_hooks = spec.hook, has_hooks
         self._answers: dict[str, trio.MemorySendChannel[Answer]] = {}
         self._reporting, self._change = trio.StrictFIFOLock(), trio.Event()
@@ -54,15 +55,16 @@ class Talk:
                 )
         old = self.items.get(name) or Item(name, kind, time=time.time())
         self.items[name] = attrs.evolve(old, **fields)
+        if self.items[name].status is not Status.RUNNING:
+            self._lasting.discard(name)
         if len(self.items) > MOST_ITEMS:
-            del self.items[next(iter(self.items))]
+            del self.items[next(key for key, each in self.items.items() if not each.waits)]
         self._changed(name)
         return name
 
     def stream(self, kind: Kind, text: str) -> None:
         """Add to the agent's latest words or thought, which end as the next item begins."""
-        last = next(reversed(self.items.values()), None)
-        if last and last.kind is kind and last.status is Status.RUNNING:
+        if last := next((each for each in self.running() if each.kind is kind), None):
             self.put(kind, last.id, text=last.text + text)
         elif text.strip():
             self.end_stream()
@@ -73,10 +75,16 @@ class Talk:
             if each.kind in (Kind.TEXT, Kind.THOUGHT):
                 self.put(each.kind, each.id, status=Status.DONE)
 
-    def tool(self, name: str, **fields: Any) -> None:
-        """Begin a tool call, or change it. End it with a `status`."""
-        if name not in self.items:
+    def tool(self, name: str, *, is_lasting: bool = False, **fields: Any) -> None:
+        """Begin a tool call, or change it. End it with a `status`.
+
+        One that `is_lasting` is work in the background, which goes on after the turn.
+        """
+        if is_lasting:
+            self._lasting.add(name)
+        elif name not in self.items:
             self.end_stream()
+        if name not in self.items:
             fields.setdefault("status", Status.RUNNING)
         self.put(Kind.TOOL, name, **fields)
 
@@ -98,13 +106,15 @@ class Talk:
     def running(self) -> list[Item]:
         return [each for each in self.items.values() if each.status is Status.RUNNING]
 
-    async def ask(self, kind: Kind, title: str, text: str = "", **fields: Any) -> Answer:
+    async def ask(
+        self, kind: Kind, title: str, text: str = "", *, is_lasting: bool = False, **fields: Any
+    ) -> Answer:
         """Wait for the person's permission, or their answer, in the pane or in the inbox.
 
         Give `approval` for a request that policy has put in the inbox already.
         """
-        self.end_stream()
         name = f"c{secrets.token_hex(4)}"
+        self._lasting.add(name) if is_lasting else self.end_stream()
         self._answers[name], answers = trio.open_memory_channel[Answer](math.inf)
         fields = {"approval": name, "title": title, "text": text} | fields
         self.put(kind, name, status=Status.RUNNING, **fields)
@@ -127,8 +137,9 @@ class Talk:
             if not text:
                 raise BadInput("that is a question. Answer it with --answer TEXT, or reject it.")
             numbered = {str(number): each for number, each in enumerate(item.choices, 1)}
-            if all(each in numbered for each in re.split(r"[, ]+", text)):
-                text = ", ".join(numbered[each] for each in re.split(r"[, ]+", text))
+            words = re.split(r"[, ]+", text)
+            if text not in item.choices and all(each in numbered for each in words):
+                text = ", ".join(numbered[each] for each in words)
             outcome = "Answered" if item.is_secret else text
         status = Status.DONE if answer.is_yes else Status.FAILED
         self.put(item.kind, item.id, status=status, outcome=outcome, approval=None)
@@ -150,6 +161,7 @@ class Talk:
             self.began, self.failure, self.is_interrupted = time.time(), None, False
             self.tell(is_working=True)
         if prompt is not None:
+            self.end_stream()
             sender, text = sender_and_text(prompt)
             self.put(Kind.PROMPT, title=sender, text=text)
 
@@ -158,9 +170,13 @@ class Talk:
         if not self.facts.is_working:
             return
         self.end_stream()
-        self.withdraw()
         for each in self.running():
-            self.put(each.kind, each.id, status=Status.FAILED)
+            if each.id in self._lasting and not self.is_interrupted:
+                continue
+            if each.waits and each.approval:
+                self.answer(each.approval, Answer(False))
+            else:
+                self.put(each.kind, each.id, status=Status.FAILED)
         said = [e for e in self.items.values() if e.kind is Kind.TEXT and e.time >= self.began]
         if self.is_interrupted:
             title, failure = "Interrupted", None

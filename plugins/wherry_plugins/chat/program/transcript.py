@@ -3,11 +3,10 @@
 import attrs
 
 from wherry_plugins.chat.model import Item, Kind, Status
-from wherry_plugins.chat.program.drawing import drawn, outcome, settled_length
+from wherry_plugins.chat.program.drawing import drawn, last_lines, outcome, settled_length
 from wherry_plugins.chat.program.talk import Follower, Talk
 
 MOST_REDRAWN = 200
-LIVE_CHARACTERS = 4000
 CLEAR = "\x1b[H\x1b[2J\x1b[3J"
 
 
@@ -34,13 +33,13 @@ class Transcript:
             del self._printed[name]
         return text
 
-    def live(self) -> list[str]:
+    def live(self, rows: int) -> list[str]:
         text = ""
         for item in self._talk.running():
             if not item.waits:
-                rest = item.text[self._printed.get(item.id, 0) :][-LIVE_CHARACTERS:]
+                rest = last_lines(item.text[self._printed.get(item.id, 0) :], rows)
                 text += drawn(attrs.evolve(item, text=rest, diff=""), self._width)
-        return text.splitlines()
+        return text.splitlines()[-rows:]
 
     def _news(self, item: Item) -> str:
         done, width = self._printed.get(item.id), self._width

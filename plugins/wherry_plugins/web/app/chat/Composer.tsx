@@ -52,6 +52,12 @@ export function Composer({ card, facts, onSend }: { card: Card; facts?: Facts; o
   return (
     <div class="composer">
       <Queue card={card} />
+      {facts?.is_working &&
+        facts.queued.map((each) => (
+          <div key={each} class="queued">
+            <span class="grow clip">Queued: {exact(each.slice(0, 200))}</span>
+          </div>
+        ))}
       {commands.map(([each, summary]) => (
         <p key={each} class="facts clip">
           <code>/{exact(each)}</code> {exact(summary)}

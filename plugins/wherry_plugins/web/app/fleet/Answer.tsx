@@ -19,10 +19,11 @@ export function Answer({ approval, isWaiting }: { approval: Approval; isWaiting:
           key={choice}
           type="button"
           class="button small"
+          style={{ maxWidth: "100%" }}
           aria-disabled={isWaiting}
-          onClick={() => give(String(index + 1))}
+          onClick={() => give(choice)}
         >
-          {exact(choice)}
+          {index + 1}. {exact(choice)}
         </button>
       ))}
       <input
