@@ -205,6 +205,10 @@ def test_the_options_of_one_run(engine, model, project, other, does, sandbox):
     assert all("the-key-of-this-run" in str(each.headers) for each in model.requests)
     assert not engine.open("--agent", "wherry")["sandbox"]
 
+    conversation = engine.json("pane", "show", blog.id)["conversation"]
+    engine.json("pane", "close", blog.id)
+    assert engine.json("session", "resume", conversation, cwd=other.path)["sandbox"]
+
     engine.configure('jail.program = "/nowhere"')
     assert "there can be no sandbox" in does(shop, "run", command="true")
     assert engine.run("pane", "open", "--agent", "wherry", "--sandbox").returncode == 3

@@ -33,6 +33,7 @@ MIGRATIONS = (
         child TEXT PRIMARY KEY, parent TEXT NOT NULL, conversation TEXT,
         tokens INT NOT NULL, cost REAL, time REAL NOT NULL
     )""",
+    "CREATE TABLE sandboxed (conversation TEXT PRIMARY KEY)",
 )
 
 

@@ -131,6 +131,8 @@ def _enter(
         (today.isoformat(), *key, pane.name, *before, *now),
     )
     db.execute("DELETE FROM spending WHERE day < ?", [(today - KEPT).isoformat()])
+    if pane.sandbox:
+        db.execute("INSERT OR IGNORE INTO sandboxed VALUES (?)", (conversation,))
     # Its conversations stay the project's after its worktree has gone.
     folders = map(os.fsencode, (pane.dir, pane.project))
     db.execute("INSERT OR REPLACE INTO folders VALUES (?, ?)", tuple(folders))

@@ -76,6 +76,7 @@ async def show(call: Call, request: OneSession) -> list[Message]:
 class Again(OneSession):
     name: Annotated[str | None, Arg("what to call the pane")] = None
     chat: Annotated[bool, Arg("in a chat pane")] = False
+    sandbox: Annotated[bool | None, Arg("confine its commands (default: if it ever was)")] = None
     profile: Annotated[Profile, Arg("autonomous turns the agent's own prompts off")] = (
         Profile.STANDARD
     )
@@ -91,6 +92,11 @@ async def resume(call: Call, request: Again) -> Card:
         profile=request.profile,
         account=session.account,
         chat=request.chat,
+    )
+    query = "SELECT 1 FROM sandboxed WHERE conversation = ?"
+    was_confined = bool(await call.context.store.execute(query, session.id))
+    opening = attrs.evolve(
+        opening, sandbox=was_confined if request.sandbox is None else request.sandbox
     )
     at_home = await trio.Path(session.dir).is_dir()
     if at_home:
