@@ -77,3 +77,25 @@ def test_claude_code_and_gemini_chat(claude, gemini, engine, model, project, chr
     chat.get_by_role("button", name="Stop claude").click()
     expect(chat).to_contain_text("Interrupted")
     assert "Half even" in model.turns[-1].results[0]
+
+
+def test_a_key_is_typed_into_its_own_field(engine, model, project, chromium):
+    model.on("hello", Say("Connected."))
+    page = chromium.open()
+    page.get_by_role("button", name="New agent").first.click()
+    page.get_by_role("radio", name="Built-in agent").check()
+    page.get_by_role("button", name="Start", exact=True).click()
+    chat = tile(page, "wherry")
+    expect(box := chat.get_by_label("Message to wherry")).to_be_focused()
+    page.keyboard.type(f"/connect openai {model.url}/v1 some-model\n")
+    expect(chat.locator("input[type=password]")).to_be_focused()
+    expect(chat.get_by_role("button", name="Decline")).to_have_attribute("aria-disabled", "false")
+    page.keyboard.type("my-own-key\n")
+    expect(box).to_be_focused()
+    expect(chat).to_contain_text("some-model · ask")
+    page.keyboard.type("hello")
+    page.reload()
+    box.press("Enter")
+    expect(chat).to_contain_text("Connected.")
+    assert "my-own-key" in str(model.requests[-1].headers)
+    assert "my-own-key" not in chat.inner_text() + str(model.requests[-1].body)

@@ -42,6 +42,8 @@ class StreamDriver:
             task_status.started()
 
     async def send(self, prompt: str) -> None:
+        if prompt == "/clear":
+            self._talk.replace([])
         self._is_limited = False
         await self._child.send({"type": "user", "message": {"role": "user", "content": prompt}})
 

@@ -1,8 +1,9 @@
 // A chat pane: its turns, kept current, above the box to write in.
 import { MessagesSquare } from "lucide-preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Card } from "../../panel";
 import { subscribe } from "../calls";
+import { approvals } from "../state/fleet";
 import { Empty, StateMark } from "../ui/parts";
 import { Composer, type Facts } from "./Composer";
 import { Entry, type Item } from "./Entry";
@@ -48,6 +49,19 @@ export function ChatPane({ card }: { card: Card }) {
     };
     return () => observer.disconnect();
   }, []);
+  // What is typed next answers a command's question, and a key must never go to the model.
+  const last = items.findLast((each) => each.kind === "question");
+  const isAnswering = Boolean(last?.approval && (last.is_secret || !facts?.is_working));
+  const field = approvals.value.some((each) => each.id === last?.approval) && last?.id;
+  const hadKeyboard = useRef(false);
+  useEffect(() => {
+    const chat = scroller.current?.parentElement;
+    const isLost = hadKeyboard.current && document.activeElement === document.body;
+    hadKeyboard.current = isLost || Boolean(chat?.contains(document.activeElement));
+    if (!hadKeyboard.current || !(isAnswering || isLost)) return;
+    const wanted = isAnswering ? ".answers input" : "textarea";
+    chat?.querySelector<HTMLElement>(wanted)?.focus();
+  }, [isAnswering, field]);
   // A yes shows in the call that it let through.
   const shown = items.filter((each) => each.kind !== "permission" || each.status !== "done");
   return (
@@ -74,6 +88,7 @@ export function ChatPane({ card }: { card: Card }) {
       <Composer
         card={card}
         facts={facts}
+        isLocked={isAnswering}
         onSend={() => {
           isAtEnd.current = true;
         }}

@@ -9,16 +9,27 @@ import { exact } from "../words";
 
 export type Facts = Response<"chat.follow">["facts"];
 
-/** They outlast a change of workspace. */
-const drafts = new Map<string, string>();
+const LONGEST_KEPT = 200_000;
+/** They outlast a change of workspace, and a reload. */
+const drafts = {
+  get: (pane: string) => sessionStorage.getItem(`draft ${pane}`),
+  set: (pane: string, text: string) => sessionStorage.setItem(`draft ${pane}`, text),
+};
 
-export function Composer({ card, facts, onSend }: { card: Card; facts?: Facts; onSend(): void }) {
+interface Props {
+  card: Card;
+  facts?: Facts;
+  isLocked: boolean;
+  onSend(): void;
+}
+
+export function Composer({ card, facts, isLocked, onSend }: Props) {
   const { id: pane, name } = card;
   const box = useRef<HTMLTextAreaElement>(null);
   const [text, setText] = useState(drafts.get(pane) ?? "");
   const write = (value: string) => {
-    drafts.set(pane, value);
     setText(value);
+    if (value.length < LONGEST_KEPT) drafts.set(pane, value);
   };
   const isWanted = wantsKeyboard.value === pane;
   useLayoutEffect(() => {
@@ -28,13 +39,13 @@ export function Composer({ card, facts, onSend }: { card: Card; facts?: Facts; o
   }, [isWanted]);
   const interrupt = () => facts?.is_working && run("pane.interrupt", { pane });
   const send = async () => {
-    const sent = drafts.get(pane) ?? "";
-    if (!sent.trim()) return;
+    const sent = box.current?.value ?? "";
+    if (isLocked || !sent.trim()) return;
     write("");
     onSend();
     const operation = /^\/[\w:-]+(\s|$)/.test(sent) ? "chat.command" : "pane.send";
     if ((await run(operation, { pane, text: sent })) === undefined)
-      write([sent, drafts.get(pane)].filter(Boolean).join("\n"));
+      write([sent, box.current?.value].filter(Boolean).join("\n"));
   };
   const typed = /^\/(\S*)$/.exec(text)?.[1];
   const commands = Object.entries(facts?.commands ?? {}).filter(
@@ -72,6 +83,7 @@ export function Composer({ card, facts, onSend }: { card: Card; facts?: Facts; o
             facts?.is_working ? "Queue a message, or Esc to stop" : "Message, or / for commands"
           }
           value={text}
+          readOnly={isLocked}
           onInput={(event) => write(event.currentTarget.value)}
           onKeyDown={onKeyDown}
         />
