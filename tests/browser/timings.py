@@ -1,4 +1,4 @@
-"""The figures in docs/browser.md: `python tests/browser/timings.py`."""
+"""The figures in docs/performance.md: `python tests/browser/timings.py`."""
 
 import os
 import re
