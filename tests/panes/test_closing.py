@@ -1,5 +1,6 @@
 """Closing ends a pane's own processes, leaks nothing, and idling costs nothing."""
 
+import os
 import re
 import subprocess
 import time
@@ -115,8 +116,10 @@ def test_g4_idle_panes_wake_nothing(engine, project):
 
 
 def test_g1_a_setgid_daemon_ends_too(engine, project):
-    pane = engine.open("--", require("ssh-agent"), "-s")
+    pane = engine.open("--", "sh", "-c", '"$0" -s; read line', require("ssh-agent"))
     daemon = int(re.search(r"SSH_AGENT_PID=(\d+)", engine.wait_text(pane, "Agent pid"))[1])
+    eventually(lambda: os.getsid(daemon) == daemon, "it to be out of a hang-up's reach")
+    engine.type(pane, "", "--enter")
     engine.wait_state(pane, "exited")
     assert is_running(daemon)
     engine.json("pane", "close", pane["id"])

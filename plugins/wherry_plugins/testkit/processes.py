@@ -14,7 +14,9 @@ _MARKS = ("HOME", "WHERRY_HOME")
 def is_running(pid: int) -> bool:
     """Whether the process exists and has not exited. One that awaits its parent has exited."""
     try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        process = psutil.Process(pid)
+        # Its files stay open until the last of its threads has gone.
+        return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
     except psutil.NoSuchProcess:
         return False
 
