@@ -42,6 +42,7 @@ READ_LINES = 1000
 LONGEST_OUTPUT = 16_000
 RESET_SECONDS = 3
 """For the time at which a usage limit ends, which is learnt a moment after the limit."""
+COST_SECONDS = 5
 TAKEN_OVER_SECONDS = 300
 
 Ending = tuple[Stage, str | None]
@@ -134,11 +135,22 @@ class PaneRunner(Launcher):
         if not (run.turn and state is Stage.DONE):
             text = "\n".join(text.split("\n")[-LAST_LINES:])
         if run.pane and run.turn and (meter := self._context.find(Meter)):
-            await meter.look(run.pane)
+            await self._let_cost_arrive(meter, run, state)
         if card := self._card(run):
             run = attrs.evolve(run, cost=card.cost or run.cost, resets_at=card.resets_at)
         output = "…" * (len(text) > LONGEST_OUTPUT) + text[-LONGEST_OUTPUT:]
         return attrs.evolve(run, state=state, note=note, output=output or None)
+
+    async def _let_cost_arrive(self, meter: Meter, run: Run, state: Stage) -> None:
+        """A CLI can write its transcript, and its own figure, a moment after it has answered."""
+        deadline = trio.current_time() + COST_SECONDS * (state is Stage.DONE)
+        while True:
+            await meter.look(run.pane or "")
+            card = self._card(run)
+            is_due = card and card.tokens is not None and not card.cost
+            if not is_due or trio.current_time() >= deadline:
+                return
+            await trio.sleep(0.2)
 
     async def clear_away(self, run: Run) -> Run:
         try:
